@@ -24,6 +24,8 @@ package struct Options: Sendable {
   package var maxLag: Double?
   /// Seconds to keep trying for one lock or a lost connection.
   package var maxWait = 60.0
+  /// Seconds for which a scrub may keep the application out of a Postgres table.
+  package var maxLock = 2.0
   package var jobs = 1
 
   package var snapshotDirectory: String?
@@ -46,6 +48,12 @@ package struct Options: Sendable {
   /// Narrows a rollback to the fields that are gone, and so decrypts nothing.
   package var forgetsMissing = false
   package var purges = false
+  /// Retires or removes a key even though columns that no policy lists hold ciphertext under it.
+  package var ignoresUnlisted = false
+  /// Has a rotation wrap owners' keys again, and not replace them.
+  package var keepsOwnerKeys = false
+  /// Has `verify` read every column of the database for copies of the fields' values.
+  package var seeksCopies = false
   package var dropsColumns = false
   /// The operator's `--yes`.
   package var isConfirmed = false

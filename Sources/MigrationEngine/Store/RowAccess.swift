@@ -50,6 +50,7 @@ package struct Page: Equatable, Sendable {
 /// A write is in steps, so that the next one can be made ready while a server is still busy with this one.
 package protocol RowAccess: AnyObject {
   func lastKey() throws -> RowKey?
+  /// From the table itself, and no index.
   func count() throws -> Int
 
   /// The key `offset` rows into `range`.

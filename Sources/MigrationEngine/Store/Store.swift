@@ -16,7 +16,7 @@ package protocol CatalogStore: AnyObject {
   /// Sizes up what is left to encrypt, in one scan.
   func measure(_ columns: [MeasuredColumn], in table: TableCatalog) throws -> TableMeasure
 
-  /// `condition` is standard SQL.
+  /// `condition` is standard SQL. It reads the table itself, and no index.
   func hasRows(in table: TableCatalog, where condition: String) throws -> Bool
 
   /// How many groups of rows the unique `index` would reject once each column of `lookups` is normalized.

@@ -60,6 +60,12 @@ extension Flag {
   static let noScrub = Flag("--no-scrub", help: "leave old values in SQLite's files for now") {
     $0.options.scrubs = false
   }
+  static let ignoreUnlisted = Flag(
+    "--ignore-unlisted", help: "go on though other columns hold ciphertext under the key"
+  ) {
+    $0.options.ignoresUnlisted = true
+  }
+
   static let owner = Flag("--owner", "ID", help: "only this owner, whose own passphrase or key will do") {
     $0.options.owner = try $1.name()
   }

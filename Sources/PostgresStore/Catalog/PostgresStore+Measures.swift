@@ -45,7 +45,7 @@ extension PostgresStore {
   }
 
   package func hasRows(in table: TableCatalog, where condition: String) throws -> Bool {
-    try server.run("SELECT EXISTS (SELECT FROM \(table.name.sql) WHERE \(condition))").isTrue
+    try server.run("SELECT EXISTS (SELECT FROM \(table.name.sql) WHERE \(condition))", under: .sequential).isTrue
   }
 
   /// It groups by a hash, since a large sort spills to the server's temporary files.

@@ -7,6 +7,8 @@ enum Settings: CaseIterable {
   case general
   /// Paging and updating by key, where anything but the index would make a walk quadratic.
   case paging
+  /// Counting and searching, where a damaged index would hide rows.
+  case sequential
 
   /// Shorter than the default `deadlock_timeout`, so that in a deadlock we give way and the application does not.
   static let lockTimeout = "500ms"
@@ -18,7 +20,8 @@ enum Settings: CaseIterable {
     ("standard_conforming_strings", "on"), ("quote_all_identifiers", "off"), ("row_security", "off"), ("jit", "off"),
     ("statement_timeout", "0"), ("idle_in_transaction_session_timeout", "0"), ("plan_cache_mode", "force_generic_plan"),
   ]
-  private static let plannerChoices = ["sort", "seqscan", "bitmapscan", "hashjoin", "mergejoin"].map { "enable_" + $0 }
+  private static let unkeyedPlans = ["sort", "seqscan", "hashjoin", "mergejoin"]
+  private static let indexScans = ["indexscan", "indexonlyscan"]
 
   /// A batch commits together with its checkpoint, so a crash that loses it loses nothing but time.
   static let unhurried = statement([("synchronous_commit", "off")])
@@ -27,10 +30,20 @@ enum Settings: CaseIterable {
   static var pinning: Statement { statement(pinned, isLocal: false) }
 
   func statement(searchPath: String, isPinned: Bool, isReadOnly: Bool) -> Statement {
-    let choices = Self.plannerChoices.map { ($0, self == .paging ? "off" : "on") }
+    let choices = (Self.unkeyedPlans + Self.indexScans + ["bitmapscan"]).map {
+      ("enable_" + $0, allows($0) ? "on" : "off")
+    }
     let rest = [("search_path", self == .catalog ? "" : searchPath), ("lock_timeout", Self.lockTimeout)]
     return Self.statement(
       (isPinned ? [] : Self.pinned) + choices + rest + (isReadOnly ? [("transaction_read_only", "on")] : []))
+  }
+
+  private func allows(_ plan: String) -> Bool {
+    switch self {
+    case .catalog, .general: true
+    case .paging: Self.indexScans.contains(plan)
+    case .sequential: Self.unkeyedPlans.contains(plan)
+    }
   }
 
   static func statement(_ settings: [(String, String)], isLocal: Bool = true) -> Statement {

@@ -36,7 +36,7 @@ final class PostgresRows: RowAccess {
 
   func lastKey() throws -> RowKey? { try key(from: queries.lastKey) }
 
-  func count() throws -> Int { try server.run([queries.count]).integer() }
+  func count() throws -> Int { try server.run([queries.count], under: .sequential).integer() }
 
   func key(atOffset offset: Int, in range: KeyRange) throws -> RowKey? {
     try key(from: queries.key(atOffset: offset, in: range))

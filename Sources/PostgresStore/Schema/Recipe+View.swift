@@ -1,4 +1,7 @@
 extension Recipe {
+  /// All that a user can set. Some servers keep options of their own beside them, and refuse to have those set.
+  private static let columnOptions = "'n_distinct', 'n_distinct_inherited'"
+
   private static func grants(_ list: String, columns: String = "''") -> String {
     """
     SELECT format('GRANT %s ON %s TO %s%s', string_agg(privilege_type || \(columns), ', '), name, \(role("grantee")),
@@ -33,7 +36,8 @@ extension Recipe {
           \(comment(on: "format('COLUMN %s.%I', name, attname)", "col_description(c.oid, attnum)")),
           alteration || 'SET DEFAULT ' || pg_get_expr(adbin, adrelid),
           alteration || 'SET STATISTICS ' || nullif(attstattarget, -1),
-          alteration || 'SET (' || array_to_string(attoptions, ', ') || ')',
+          alteration || 'SET (' || (SELECT string_agg(option, ', ') FROM unnest(attoptions) AS option
+            WHERE split_part(option, '=', 1) IN (\(columnOptions))) || ')',
           alteration || 'SET STORAGE ' || CASE WHEN relkind = 'm' THEN \(Attribute.storage("nullif(attstorage, typstorage)")) END,
           alteration || 'SET COMPRESSION ' || \(Attribute.compression(of: "a"))])
         FROM pg_attribute a JOIN pg_type t ON t.oid = atttypid

@@ -54,7 +54,7 @@ extension SQLiteStore: CatalogStore {
   }
 
   package func hasRows(in table: TableCatalog, where condition: String) throws -> Bool {
-    try connection.integer("SELECT EXISTS (SELECT 1 FROM \(table.name.sql) WHERE \(condition))") == 1
+    try connection.integer("SELECT EXISTS (SELECT 1 FROM \(table.name.sql) NOT INDEXED WHERE \(condition))") == 1
   }
 
   /// The sorter may spill to a file, so it is given salted digests in place of values.

@@ -23,8 +23,10 @@ struct RowQueries {
     rowid = writableCells.isEmpty ? nil : selection.table.keys.first(where: \.isImplicit)?.names.first
   }
 
-  /// SQLite would count in any index, even one whose collation only the application has.
-  var count: String { "SELECT count(*) FROM \(table) \(selection.owner == nil ? "NOT INDEXED" : filter(Bounds()))" }
+  /// SQLite would count in any index, even one that is damaged, or whose collation only the application has.
+  var count: String {
+    "SELECT count(*) FROM \(table) NOT INDEXED WHERE \((["1"] + ownerTests).joined(separator: " AND "))"
+  }
 
   /// What every query but `update` takes after the bounds of its range.
   var ownerArguments: [Value] {

@@ -46,7 +46,8 @@ struct DumpQueries {
           (SELECT reloptions FROM pg_class WHERE oid = relation.reltoastrelid)) FROM relation
         UNION ALL SELECT concat_ws(' ', 'column', name, row_number() OVER (PARTITION BY attrelid ORDER BY attnum),
           attname, format_type(atttypid, atttypmod), attnotnull, attcollation::regcollation, attstorage, attcompression,
-          attstattarget, attoptions, attacl, pg_get_expr(adbin, adrelid), col_description(attrelid, attnum))
+          attstattarget, ARRAY(SELECT option FROM unnest(attoptions) AS option WHERE option LIKE 'n_distinct%'),
+          attacl, pg_get_expr(adbin, adrelid), col_description(attrelid, attnum))
         FROM relation JOIN pg_attribute ON attrelid = relation.oid AND attnum > 0 AND NOT attisdropped
         LEFT JOIN pg_attrdef ON (adrelid, adnum) = (attrelid, attnum) WHERE relkind NOT IN ('i', 'I')
         UNION ALL SELECT concat_ws(' ', pg_get_indexdef(indexrelid), indisvalid, indisclustered, indisreplident,

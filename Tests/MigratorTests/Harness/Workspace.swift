@@ -21,6 +21,8 @@ final class Workspace: Connection {
   let location: String
   /// The variables of every invocation.
   var environment: [String: String]
+  /// The top-level settings of the next policy.
+  var settings = ""
 
   /// `policy` is the inside of a flow mapping of tables.
   init(
@@ -49,7 +51,9 @@ final class Workspace: Connection {
     try? admin.execute("DROP ROLE IF EXISTS \(name)")
   }
 
-  func setPolicy(_ tables: String) throws { try folder.write("version: 1\ntables: {\(tables)}\n", to: "migrator.yaml") }
+  func setPolicy(_ tables: String) throws {
+    try folder.write("version: 1\n\(settings)\ntables: {\(tables)}\n", to: "migrator.yaml")
+  }
 
   func connect() throws -> any Connection {
     try engine == .sqlite ? SQLiteConnection(path: location) : PostgresConnection(url: location)
