@@ -25,6 +25,14 @@ package struct FieldPolicy: Equatable, Sendable {
     }
   }
 
+  /// Whether a value's length is hidden.
+  package enum Pad: Equatable, Sendable {
+    case off
+    case multiple(of: Int)
+
+    package var size: Int? { if case .multiple(let size) = self { size } else { nil } }
+  }
+
   package var name: Located<String>
   package var sensitivity = Sensitivity.high
   package var bind = Binding.column
@@ -35,6 +43,10 @@ package struct FieldPolicy: Equatable, Sendable {
   /// The twin column that takes the ciphertext while the plaintext stays.
   package var into: Located<String>?
   package var renamedFrom: Located<String>?
+  /// What its values and indexes are bound to, in place of `table.column`.
+  package var context: Located<String>?
+  /// Nil where the policy does not say.
+  package var pad: Pad?
   /// Nil for the envelope.
   package var library: LibrarySettings?
   /// The values inside a JSON document to encrypt; with none, the whole value is.

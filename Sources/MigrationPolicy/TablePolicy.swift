@@ -14,6 +14,8 @@ package struct TablePolicy: Equatable, Sendable {
   package var when: Located<String>?
   package var isGuarded = false
   package var renamedFrom: Located<String>?
+  /// What its values and indexes are bound to, in place of its name.
+  package var context: Located<String>?
   package var fields: [FieldPolicy]
 
   package init(name: Located<String>, fields: [FieldPolicy]) {

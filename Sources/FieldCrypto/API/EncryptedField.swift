@@ -11,8 +11,8 @@
 ///     let stored = try email.seal("ada@example.com")
 ///     let address = try email.open(String.self, from: stored)
 ///
-/// Make one for each column and keep it, since it holds ready ciphers. Any number of threads may use it at once. It
-/// draws nonces ahead of time, so a child of `fork` must make its own. Every error is a ``FieldCryptoError``.
+/// Make one for each column and keep it, since it holds ready ciphers. Any number of threads may use it at once, and
+/// so may both sides of a `fork`. Every error is a ``FieldCryptoError``.
 ///
 /// Strings, `Data`, integers, `Double`, `Float`, `Decimal` and `Bool` are sealed as the database spells them. Any other
 /// type goes by its `Codable` form: a string or an integer if it encodes as one, as a `UUID` or an enum does, and JSON
@@ -42,21 +42,35 @@ public struct EncryptedField: Sendable {
   ///   - column: The name in the policy at the first run, even if the ciphertext is in a twin column.
   ///   - dialect: The kind of database.
   ///   - bind: The policy's `bind`.
+  ///   - pad: The policy's `pad` in bytes, which for `true` is 32. Padded values open whatever it is.
   ///   - keys: The keys to seal and open with.
   ///   - acceptsPlaintext: Whether a value that is not encrypted opens as itself, as a half-migrated column needs.
   ///     Turn it off afterwards: until then, whoever can write to the column can plant a value without the key.
   public init(
-    table: String, column: String, dialect: DatabaseDialect, bind: Binding = .column, keys: FieldKeys,
+    table: String, column: String, dialect: DatabaseDialect, bind: Binding = .column, pad: Int? = nil, keys: FieldKeys,
     acceptsPlaintext: Bool
   ) {
-    let context = "\(table).\(column)"
+    self.init(
+      context: "\(table).\(column)", dialect: dialect, bind: bind, pad: pad, keys: keys,
+      acceptsPlaintext: acceptsPlaintext)
+  }
+
+  /// For a field that has a `context` in the policy. A table's `context` goes in the other initializer's `table`.
+  public init(
+    context: String, dialect: DatabaseDialect, bind: Binding = .column, pad: Int? = nil, keys: FieldKeys,
+    acceptsPlaintext: Bool
+  ) {
     self.context = context
     self.dialect = dialect
     self.acceptsPlaintext = acceptsPlaintext
     bindsRow = bind == .row
     formats = Pool {
-      try EnvelopeFormat(
-        context: bind == .unbound ? nil : context, bindsRow: bind == .row,
+      let padding = Padding(toMultipleOf: pad)
+      guard pad == nil || padding != nil else {
+        throw FieldCryptoError(.misuse, "\(context): `pad` must be in \(Padding.sizes)")
+      }
+      return try EnvelopeFormat(
+        context: bind == .unbound ? nil : context, bindsRow: bind == .row, padding: padding,
         keyring: KeySet(current: keys.current, earlier: keys.others))
     }
   }

@@ -8,6 +8,6 @@ public struct FieldKeys: Sendable {
   ///   - others: Keys that stored values may be under: earlier ones, or the next one ahead of a change of key.
   public init(_ current: EncryptionKey, alsoOpening others: [EncryptionKey] = []) {
     self.current = current
-    self.others = others
+    self.others = others + ([current] + others).flatMap(\.earlier)
   }
 }

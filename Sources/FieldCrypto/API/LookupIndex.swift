@@ -22,6 +22,11 @@ public struct LookupIndex: Sendable {
   public struct Key: Sendable {
     fileprivate let keyring: KeySet
 
+    /// Names it, and is no secret. If this is not the `lookup_key_id` of `migrator status`, searches find nothing.
+    public var id: KeyID {
+      get throws { try FieldCryptoError.translating { try keyring.lookupKey().id } }
+    }
+
     /// Derives it from the key of the database's first run.
     public static func firstDataKey(_ key: EncryptionKey) -> Key { Key(keyring: KeySet(current: key)) }
 
@@ -35,7 +40,11 @@ public struct LookupIndex: Sendable {
 
   /// The names are those of the ``EncryptedField``, and `normalize` has the policy's steps in the policy's order.
   public init(table: String, column: String, dialect: DatabaseDialect, normalize: [Normalization] = [], key: Key) {
-    let context = "\(table).\(column)"
+    self.init(context: "\(table).\(column)", dialect: dialect, normalize: normalize, key: key)
+  }
+
+  /// For a field that has a `context` in the policy.
+  public init(context: String, dialect: DatabaseDialect, normalize: [Normalization] = [], key: Key) {
     self.context = context
     self.dialect = dialect
     indexes = Pool { try BlindIndex(context: context, normalize: normalize.map(\.rule), keyring: key.keyring) }

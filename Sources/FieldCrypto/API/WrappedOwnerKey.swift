@@ -17,6 +17,7 @@ public struct WrappedOwnerKey: Equatable, Sendable {
   /// The `kek_kdf` of a key that is wrapped under another.
   package static let keyDerivation = "hkdf-sha256"
   private static let version = 1
+  static let earlierContext = "earlier owner key"
 
   /// `user_id`, as the database prints it; a blob in lowercase hex.
   public let owner: String
@@ -88,6 +89,28 @@ extension WrappedOwnerKey {
 
   /// The id of the key inside. Nil for a row in somebody else's scheme.
   package var keyID: KeyID? { schemeVersion == Self.version ? Self.id(named: "dek", in: wrappedDEK) : nil }
+
+  /// That id, then those of the keys that it has replaced.
+  package var allKeyIDs: [KeyID] {
+    keyID.map { [$0] + earlierWraps.compactMap { Self.id(named: "dek", in: $0) } } ?? []
+  }
+
+  /// `key` is the one inside.
+  package func addingEarlierKeys(to key: EncryptionKey) throws -> EncryptionKey {
+    let wraps = earlierWraps
+    if wraps.isEmpty { return key }
+    guard let earlier = try? wraps.map({ try key.unwrap($0, context: Self.earlierContext) }) else {
+      throw CryptoError.damagedWrappedKey
+    }
+    return try EncryptionKey(earlier: earlier) { bytes in key.withBytes { bytes.copyMemory(from: $0) } }
+  }
+
+  private var earlierWraps: [String] {
+    guard let object = JSONDocument(ArraySlice(wrappedDEK.utf8)),
+      let list = object.members(of: 0, named: Array("earlier".utf8)).first
+    else { return [] }
+    return object.children(of: list).map { String(decoding: object.text(of: $0), as: UTF8.self) }
+  }
 
   /// The id of the key that it is wrapped under, if it is.
   package var mainKeyID: KeyID? {

@@ -17,13 +17,16 @@ final class DocumentEnvelopes {
   private let spellings: SpellingMember
   private let reader = EnvelopeReader()
 
-  init(paths: [JSONPath], context: String?, bindsRow: Bool, keyring: any Keyring) throws {
+  init(paths: [JSONPath], context: String?, bindsRow: Bool, padding: Padding?, keyring: any Keyring, drawsAhead: Bool)
+    throws
+  {
     self.paths = paths
     self.context = context
     formats = try paths.map {
-      try EnvelopeFormat(context: context, path: $0.text, bindsRow: bindsRow, keyring: keyring)
+      try EnvelopeFormat(
+        context: context, path: $0.text, bindsRow: bindsRow, padding: padding, keyring: keyring, drawsAhead: drawsAhead)
     }
-    spellings = SpellingMember(keyring: keyring)
+    spellings = SpellingMember(keyring: keyring, padding: padding)
   }
 
   /// The JSON string that takes the place of the JSON text `value`. If that is a string, `string` is its content.
@@ -38,6 +41,24 @@ final class DocumentEnvelopes {
   func reseal(_ string: ArraySlice<UInt8>, in row: RowContext) throws -> [UInt8]? {
     var envelope: [UInt8] = []
     guard try formats.first?.reseal(Value(.text, string), in: row, into: &envelope) != nil else { return nil }
+    return try quoted(envelope, replacing: string, in: row)
+  }
+
+  /// Another field's envelope is not this one's to pad.
+  func lacksPadding(_ string: ArraySlice<UInt8>) -> Bool {
+    formats.first?.lacksPadding(Value(.text, string)) == true && (context == nil || namedPath(in: string) != nil)
+  }
+
+  func pad(_ string: ArraySlice<UInt8>, in row: RowContext) throws -> [UInt8]? {
+    var envelope: [UInt8] = []
+    guard lacksPadding(string), try formats.first?.pad(Value(.text, string), in: row, into: &envelope) != nil else {
+      return nil
+    }
+    return try quoted(envelope, replacing: string, in: row)
+  }
+
+  private func quoted(_ new: [UInt8], replacing string: ArraySlice<UInt8>, in row: RowContext) throws -> [UInt8] {
+    var envelope = new
     if let spelling = try spellings.spelling(from: string, in: row) {
       try spellings.add(spelling[...], to: &envelope, in: row)
     }

@@ -20,8 +20,12 @@ package final class DocumentFormat: ValueFormat {
   private let envelopes: DocumentEnvelopes
 
   /// Where two paths select one value, the first wins.
-  package init(paths: [JSONPath], context: String?, bindsRow: Bool, keyring: any Keyring) throws {
-    envelopes = try DocumentEnvelopes(paths: paths, context: context, bindsRow: bindsRow, keyring: keyring)
+  package init(
+    paths: [JSONPath], context: String?, bindsRow: Bool, padding: Padding? = nil, keyring: any Keyring,
+    drawsAhead: Bool = false
+  ) throws {
+    envelopes = try DocumentEnvelopes(
+      paths: paths, context: context, bindsRow: bindsRow, padding: padding, keyring: keyring, drawsAhead: drawsAhead)
   }
 
   package func open(_ stored: Value, in row: RowContext, into plaintext: inout [UInt8]) throws -> ValueClass {
@@ -58,12 +62,28 @@ package final class DocumentFormat: ValueFormat {
   }
 
   package func reseal(_ stored: Value, in row: RowContext, into resealed: inout [UInt8]) throws -> ValueType? {
+    try replaceEnvelopes(in: stored, into: &resealed) { try envelopes.reseal($0, in: row) }
+  }
+
+  package func lacksPadding(_ stored: Value) -> Bool {
+    guard let document = JSONDocument(stored.bytes, allowsByteOrderMark: true) else { return false }
+    return document.nodes.indices.contains { document.escapedString(at: $0).map(envelopes.lacksPadding) == true }
+  }
+
+  package func pad(_ stored: Value, in row: RowContext, into padded: inout [UInt8]) throws -> ValueType? {
+    try replaceEnvelopes(in: stored, into: &padded) { try envelopes.pad($0, in: row) }
+  }
+
+  /// Nil if `replacement` has nothing for any string.
+  private func replaceEnvelopes(
+    in stored: Value, into result: inout [UInt8], with replacement: (ArraySlice<UInt8>) throws -> [UInt8]?
+  ) rethrows -> ValueType? {
     guard let document = JSONDocument(stored.bytes, allowsByteOrderMark: true) else { return nil }
-    let moved = try document.nodes.indices.compactMap { node in
-      try document.escapedString(at: node).flatMap { try envelopes.reseal($0, in: row) }.map { (node: node, text: $0) }
+    let replaced = try document.nodes.indices.compactMap { node in
+      try document.escapedString(at: node).flatMap(replacement).map { (node: node, text: $0) }
     }
-    guard !moved.isEmpty else { return nil }
-    document.append(document.text.indices, replacing: moved, to: &resealed)
+    guard !replaced.isEmpty else { return nil }
+    document.append(document.text.indices, replacing: replaced, to: &result)
     return stored.type
   }
 

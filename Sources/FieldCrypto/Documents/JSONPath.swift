@@ -33,6 +33,12 @@ package struct JSONPath: Equatable, Sendable {
       }
   }
 
+  /// The values that any of `paths` selects: a string's content, and anything else as it is written.
+  package static func values(at paths: [JSONPath], in text: ArraySlice<UInt8>) -> [ArraySlice<UInt8>] {
+    guard let document = JSONDocument(text, allowsByteOrderMark: true) else { return [] }
+    return paths.flatMap { $0.nodes(in: document) }.map { document.string(at: $0) ?? document.text(of: $0) }
+  }
+
   func nodes(in document: JSONDocument) -> [Int] {
     steps.reduce([0]) { parents, step in parents.flatMap { step.children(of: $0, in: document) } }
   }

@@ -27,7 +27,7 @@ package enum JSONString {
   }
 
   /// `spelling` has no quotes around it. A lone surrogate, which UTF-8 cannot hold, becomes U+FFFD.
-  static func unescape(_ spelling: ArraySlice<UInt8>) -> [UInt8] {
+  package static func unescape(_ spelling: ArraySlice<UInt8>) -> [UInt8] {
     var string: [UInt8] = []
     string.reserveCapacity(spelling.count)
     var rest = spelling

@@ -7,7 +7,10 @@ final class SpellingMember {
   private let keys: EnvelopeKeys
   private let reader = EnvelopeReader()
 
-  init(keyring: any Keyring) {
+  private let padding: Padding?
+
+  init(keyring: any Keyring, padding: Padding?) {
+    self.padding = padding
     keys = EnvelopeKeys(keyring: keyring)
   }
 
@@ -16,7 +19,10 @@ final class SpellingMember {
     guard let (cipher, aad) = try binding(to: envelope[...], in: row) else { throw CryptoError.missingKey(.values) }
     var nonce: [UInt8] = []
     try nonce.append(count: AESGCM.nonceSize) { try RandomBytes.fill($0) }
-    let member = Base64URL.encode(nonce + (try cipher.seal(spelling, nonce: nonce, aad: aad)))
+    // JSON may end in white space, so a spelling is padded with that.
+    let spaces = padding.map { $0.paddedCount(of: spelling.count - 1) - spelling.count } ?? 0
+    let padded = spelling + repeatElement(UInt8(ascii: " "), count: spaces)
+    let member = Base64URL.encode(nonce + (try cipher.seal(padded, nonce: nonce, aad: aad)))
     envelope.insert(
       contentsOf: Array(EnvelopeLayout.beforeSpelling.bytes) + member,
       at: envelope.count - EnvelopeLayout.end.utf8CodeUnitCount)
@@ -33,7 +39,8 @@ final class SpellingMember {
       let bytes = Base64URL.decode(Array(member)), bytes.count > AESGCM.nonceSize,
       let (cipher, aad) = try binding(to: envelope, in: row)
     else { return nil }
-    return try cipher.open(bytes[AESGCM.nonceSize...], nonce: Array(bytes[..<AESGCM.nonceSize]), aad: aad)
+    let padded = try cipher.open(bytes[AESGCM.nonceSize...], nonce: Array(bytes[..<AESGCM.nonceSize]), aad: aad)
+    return padded.map { Array($0.trimmingASCIIWhiteSpace) }
   }
 
   /// The envelope's tag ties the spelling to that one envelope, and through it to the field, the path and the row.

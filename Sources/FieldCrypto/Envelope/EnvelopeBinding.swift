@@ -7,7 +7,7 @@ final class EnvelopeBinding {
     var aad: [UInt8]
     var trailer: [UInt8] = []
 
-    init(type: ValueType, prefix: [UInt8]) {
+    init(type: EnvelopeType, prefix: [UInt8]) {
       prefixCount = prefix.count
       aad = prefix
       EnvelopeLayout.appendTrailer(aad: aad, type: type, to: &trailer)
@@ -15,23 +15,26 @@ final class EnvelopeBinding {
   }
 
   private let bindsRow: Bool
-  /// In the order of the types' raw values, which start at 1.
+  private let context: String?
+  /// In the order of the types' positions.
   private let variants: [Variant]
 
   init(context: String?, path: String? = nil, bindsRow: Bool) {
     self.bindsRow = bindsRow
     let afterType = (path.map { "\0\($0)" } ?? "") + (bindsRow ? "\0" : "")
-    variants = ValueType.allCases.map { type in
-      Variant(type: type, prefix: context.map { Array("\($0)\0\(type.name)\(afterType)".utf8) } ?? [])
+    self.context = context
+    variants = EnvelopeType.all.map { type in
+      let unbound = type.isPadded ? type.name : ""
+      return Variant(type: type, prefix: Array((context.map { "\($0)\0\(type.name)\(afterType)" } ?? unbound).utf8))
     }
   }
 
-  /// Empty for a field that is not bound.
-  func aad(for type: ValueType, in row: RowContext) -> [UInt8] {
+  /// For a field that is not bound, it is empty, or only says that the value is padded.
+  func aad(for type: EnvelopeType, in row: RowContext) -> [UInt8] {
     variant(for: type, in: row).aad
   }
 
-  func aadAndTrailer(for type: ValueType, in row: RowContext) -> (aad: [UInt8], trailer: [UInt8]) {
+  func aadAndTrailer(for type: EnvelopeType, in row: RowContext) -> (aad: [UInt8], trailer: [UInt8]) {
     let variant = variant(for: type, in: row)
     if bindsRow {
       variant.trailer.removeAll(keepingCapacity: true)
@@ -41,9 +44,28 @@ final class EnvelopeBinding {
   }
 
   /// The type that some field's associated data names.
-  static func type(in aad: some Collection<UInt8>) -> ValueType? {
-    aad.split(separator: 0, maxSplits: 2, omittingEmptySubsequences: false).dropFirst().first.flatMap {
-      ValueType(name: $0)
+  static func type(in aad: some Collection<UInt8>) -> EnvelopeType? {
+    let parts = aad.split(separator: 0, maxSplits: 2, omittingEmptySubsequences: false)
+    if parts.count > 1 { return EnvelopeType(name: parts[1]) }
+    return EnvelopeType(name: aad).flatMap { $0.isPadded ? $0 : nil }
+  }
+
+  /// The same place, for a value that has gained padding. Nil for associated data that is not of our making.
+  static func padded(_ aad: [UInt8], type: ValueType) -> [UInt8]? {
+    let name = ArraySlice(EnvelopeType(type, isPadded: true).name.utf8)
+    guard aad.isEmpty || Self.type(in: aad) != nil else { return nil }
+    var parts = aad.split(separator: 0, maxSplits: 2, omittingEmptySubsequences: false)
+    parts[parts.count > 1 ? 1 : 0] = name
+    return Array(parts.joined(separator: [0]))
+  }
+
+  /// Whether `text` holds the `aad` member of one of this field's envelopes.
+  func isNamed(in text: ArraySlice<UInt8>) -> Bool {
+    guard context != nil else { return false }
+    return variants.contains { variant in
+      // Three bytes make four characters, whatever follows them.
+      let start = variant.aad.prefix(variant.prefixCount / 3 * 3)
+      return text.contains(Base64URL.encode(Array(start)))
     }
   }
 
@@ -53,8 +75,8 @@ final class EnvelopeBinding {
     return parts.count > 2 && parts[0].elementsEqual(context.utf8) ? Array(parts[2]) : nil
   }
 
-  private func variant(for type: ValueType, in row: RowContext) -> Variant {
-    let variant = variants[Int(type.rawValue) - 1]
+  private func variant(for type: EnvelopeType, in row: RowContext) -> Variant {
+    let variant = variants[type.position]
     if bindsRow { variant.aad.replaceSubrange(variant.prefixCount..., with: row.key) }
     return variant
   }

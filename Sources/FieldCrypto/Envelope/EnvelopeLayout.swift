@@ -1,6 +1,8 @@
 /// The fixed text of an envelope in canonical order, which the writer emits and the fast reader expects.
 enum EnvelopeLayout {
   static var header: StaticString { #"{"v":1,"alg":"AES-GCM-256""# }
+  static var paddedHeader: StaticString { #"{"v":1,"alg":"AES-GCM-256-PAD""# }
+  static var algorithm: StaticString { "AES-GCM-256" }
   static var beforeKeyID: StaticString { #","kid":""# }
   static var beforeNonce: StaticString { #"","iv":""# }
   static var beforeCiphertext: StaticString { #"","ct":""# }
@@ -13,22 +15,22 @@ enum EnvelopeLayout {
   static var keyIDOffset: Int { header.utf8CodeUnitCount + beforeKeyID.utf8CodeUnitCount }
 
   /// The size of an envelope with an empty `ct`, up to the last character of its tag.
-  static var sizeThroughTag: Int {
-    keyIDOffset + KeyID.digitCount
+  static func sizeThroughTag(isPadded: Bool) -> Int {
+    (isPadded ? paddedHeader : header).utf8CodeUnitCount + beforeKeyID.utf8CodeUnitCount + KeyID.digitCount
       + beforeNonce.utf8CodeUnitCount + Base64URL.encodedCount(AESGCM.nonceSize)
       + beforeCiphertext.utf8CodeUnitCount
       + beforeTag.utf8CodeUnitCount + Base64URL.encodedCount(AESGCM.tagSize)
   }
 
   /// All that follows the tag's last character. An empty `aad` is left out.
-  static func appendTrailer(aad: [UInt8], type: ValueType, to text: inout [UInt8]) {
+  static func appendTrailer(aad: [UInt8], type: EnvelopeType, to text: inout [UInt8]) {
     if !aad.isEmpty {
       text.append(contentsOf: beforeAAD.bytes)
       text.append(count: Base64URL.encodedCount(aad.count)) { text in
         aad.withUnsafeBytes { Base64URL.encode($0, into: text) }
       }
     }
-    if type != .text {
+    if type != EnvelopeType(.text) {
       text.append(contentsOf: beforeType.bytes)
       text.append(contentsOf: type.name.utf8)
     }
@@ -38,13 +40,4 @@ enum EnvelopeLayout {
 
 extension StaticString {
   var bytes: UnsafeRawBufferPointer { UnsafeRawBufferPointer(start: utf8Start, count: utf8CodeUnitCount) }
-}
-
-extension ValueType {
-  private static let spellings = allCases.map { (type: $0, name: Array($0.name.utf8)) }
-
-  init?(name: some Collection<UInt8>) {
-    guard let match = Self.spellings.first(where: { $0.name.elementsEqual(name) }) else { return nil }
-    self = match.type
-  }
 }

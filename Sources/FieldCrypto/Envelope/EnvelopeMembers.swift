@@ -14,7 +14,8 @@ struct EnvelopeMembers: Decodable {
   private(set) var label = Envelope.Label.absent
   /// Whether `v`, `alg`, `iv`, `ct` and `tag` are all there, whatever they hold.
   private(set) var isComplete = false
-  private(set) var type: ValueType? = .text
+  private(set) var type: EnvelopeType? = EnvelopeType(.text)
+  private(set) var isPadded = false
   /// The nonce, ciphertext, tag and associated data, if this is a well-formed envelope of our version and algorithm.
   private(set) var content: (bytes: [UInt8], aadCount: Int)?
 
@@ -34,8 +35,10 @@ struct EnvelopeMembers: Decodable {
 
     isComplete = [.v, .alg, .iv, .ct, .tag].allSatisfy(object.contains)
     if has(.kid) { label = string(.kid).flatMap(KeyID.init(hex:)).map(Envelope.Label.key) ?? .unreadable }
-    if has(.t) { type = string(.t).flatMap { ValueType(name: $0.utf8) } }
-    guard isComplete, (try? object.decode(Int.self, forKey: .v)) == 1, string(.alg) == EnvelopeFormat.marker,
+    if has(.t) { type = string(.t).flatMap { EnvelopeType(name: $0.utf8) } }
+    isPadded = string(.alg) == EnvelopeFormat.paddedMarker
+    guard isComplete, (try? object.decode(Int.self, forKey: .v)) == 1,
+      isPadded || string(.alg) == EnvelopeFormat.marker,
       let nonce = bytes(.iv), nonce.count == AESGCM.nonceSize,
       let tag = bytes(.tag), tag.count == AESGCM.tagSize,
       let ciphertext = bytes(.ct), let aad = has(.aad) ? bytes(.aad) : []

@@ -6,10 +6,12 @@ struct EnvelopeReader {
     case envelope(Envelope)
     /// It has an envelope's members, but another version or algorithm, or a member that does not decode.
     case unusable(KeyID?)
-    /// It begins as an envelope does, and is not JSON.
+    /// It is not JSON, and begins as an envelope does, or has one's members among other text.
     case broken
     /// Plaintext, unless one of these ids, found where an envelope has its `kid`, is ours.
     case labelled([KeyID])
+    /// A JSON document with envelopes under these keys somewhere inside.
+    case nesting([KeyID])
     case plaintext
   }
 
@@ -27,14 +29,15 @@ struct EnvelopeReader {
 
   private func readCanonical(_ text: UnsafeRawBufferPointer) -> Envelope? {
     var cursor = TextCursor(text)
-    guard cursor.skip(EnvelopeLayout.header),
+    let isPadded = !cursor.skip(EnvelopeLayout.header)
+    guard !isPadded || cursor.skip(EnvelopeLayout.paddedHeader),
       cursor.skip(EnvelopeLayout.beforeKeyID), let id = cursor.takeKeyID(),
       cursor.skip(EnvelopeLayout.beforeNonce), let nonce = cursor.take(until: "\""),
       cursor.skip(EnvelopeLayout.beforeCiphertext), let ciphertext = cursor.take(until: "\""),
       cursor.skip(EnvelopeLayout.beforeTag), let tag = cursor.take(until: "\""),
       let aad = cursor.skip(EnvelopeLayout.beforeAAD) ? cursor.take(until: "\"") : .init(start: nil, count: 0),
       let type = cursor.skip(EnvelopeLayout.beforeType)
-        ? cursor.take(until: "\"").flatMap(ValueType.init(name:)) : .text,
+        ? cursor.take(until: "\"").flatMap(EnvelopeType.init(name:)) : EnvelopeType(.text),
       !cursor.skip(EnvelopeLayout.beforeSpelling) || cursor.take(until: "\"")?.allSatisfy(Base64URL.contains) == true,
       cursor.skip(EnvelopeLayout.end), cursor.rest.isEmpty,
       nonce.count == Base64URL.encodedCount(AESGCM.nonceSize), tag.count == Base64URL.encodedCount(AESGCM.tagSize)
@@ -49,33 +52,42 @@ struct EnvelopeReader {
     guard decode(nonce), decode(ciphertext), decode(tag), decode(aad) else { return nil }
     return Envelope(
       label: .key(id), bytes: UnsafeRawBufferPointer(rebasing: bytes[..<count]),
-      aadCount: Base64URL.decodedCount(aad.count), type: type)
+      aadCount: Base64URL.decodedCount(aad.count), type: type, isPadded: isPadded)
   }
 
   private func readAnyOther(_ text: UnsafeRawBufferPointer) -> Reading {
     var label = TextCursor(text, from: EnvelopeLayout.keyIDOffset)
     let idInPlace = label.takeKeyID()
+    let named = EnvelopeTraces.keyIDs(in: text)
+    let ids = [idInPlace].compactMap(\.self) + named
+    let hasMembers = EnvelopeTraces.hasMembers(text)
     var start = TextCursor(text)
     start.skipWhiteSpace()
     let isObject = start.skip("{")
-    let needsParsing = idInPlace == nil ? isObject && Self.mayNameAMember(text) : isObject || start.skip("[")
-    guard needsParsing else { return idInPlace.map { .labelled([$0]) } ?? .plaintext }
+    guard !ids.isEmpty || hasMembers || (isObject && Self.mayNameAMember(text)) else { return .plaintext }
 
-    if let members = EnvelopeMembers(parsing: text) { return reading(of: members) }
-    let header = EnvelopeLayout.header.bytes
-    if text.count >= Self.shortestCut, header.starts(with: text.prefix(header.count)) { return .broken }
-    return .labelled([idInPlace].compactMap { $0 } + (isObject ? Self.keyIDMembers(in: text) : []))
+    if isObject || start.skip("["), let members = EnvelopeMembers(parsing: text) {
+      if let reading = reading(of: members) { return reading }
+      // An envelope in capitals has no members that we know, and its id where it always is.
+      if let idInPlace, named == [idInPlace], !hasMembers { return .labelled(named) }
+      return hasMembers ? .nesting(named) : .plaintext
+    }
+    let header = EnvelopeLayout.header.bytes.dropLast()
+    let isCut = text.count >= Self.shortestCut && header.starts(with: text.prefix(header.count))
+    return isCut || hasMembers ? .broken : .labelled(ids)
   }
 
-  private func reading(of members: EnvelopeMembers) -> Reading {
+  /// Nil for JSON that is no envelope itself.
+  private func reading(of members: EnvelopeMembers) -> Reading? {
     if let content = members.content {
       let bytes = scratch.take(content.bytes.count)
       bytes.copyBytes(from: content.bytes)
       return .envelope(
         Envelope(
-          label: members.label, bytes: UnsafeRawBufferPointer(bytes), aadCount: content.aadCount, type: members.type))
+          label: members.label, bytes: UnsafeRawBufferPointer(bytes), aadCount: content.aadCount, type: members.type,
+          isPadded: members.isPadded))
     }
-    guard case .key(let id) = members.label else { return members.isComplete ? .unusable(nil) : .plaintext }
+    guard case .key(let id) = members.label else { return members.isComplete ? .unusable(nil) : nil }
     return members.isComplete ? .unusable(id) : .labelled([id])
   }
 
@@ -88,16 +100,4 @@ struct EnvelopeReader {
     return holds(#"alg""#) || holds(#"kid""#) || holds(#"\u006"#)
   }
 
-  private static func keyIDMembers(in text: UnsafeRawBufferPointer) -> [KeyID] {
-    var ids: [KeyID] = []
-    var cursor = TextCursor(text)
-    while cursor.skip(past: #""kid""#) {
-      var member = cursor
-      member.skipWhiteSpace()
-      guard member.skip(":") else { continue }
-      member.skipWhiteSpace()
-      if member.skip("\""), let id = member.takeKeyID() { ids.append(id) }
-    }
-    return ids
-  }
 }

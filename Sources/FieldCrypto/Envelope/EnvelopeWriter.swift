@@ -1,29 +1,30 @@
 /// Seals values, and writes their envelopes in canonical order straight into the caller's buffer.
 final class EnvelopeWriter {
-  /// One call to the generator costs more than sealing a value, so nonces are drawn many at a time. A writer must
-  /// therefore not be used on both sides of a `fork`.
-  private let nonces = UnsafeMutableRawBufferPointer.allocate(byteCount: 256 * AESGCM.nonceSize, alignment: 1)
-  private var unusedNonceBytes = 0
+  private let nonces: NonceSource
   private let scratch = ScratchBuffer()
   private var label: (id: KeyID, digits: [UInt8])?
 
-  deinit { nonces.deallocate() }
+  init(drawsAhead: Bool) {
+    nonces = NonceSource(drawsAhead: drawsAhead)
+  }
 
   /// Appends nothing if it throws.
   func append(
-    _ plaintext: ArraySlice<UInt8>, under cipher: AESGCM, aad: [UInt8], trailer: [UInt8], to stored: inout [UInt8]
+    _ plaintext: ArraySlice<UInt8>, isPadded: Bool, under cipher: AESGCM, aad: [UInt8], trailer: [UInt8],
+    to stored: inout [UInt8]
   ) throws {
     let count = plaintext.count
-    let nonce = try nextNonce()
+    let nonce = try nonces.next()
     let sealed = scratch.take(count + AESGCM.tagSize)
     try plaintext.withUnsafeBytes { plaintext in
       try aad.withUnsafeBytes { try cipher.seal(plaintext, nonce: nonce, aad: $0, into: sealed) }
     }
 
     let keyID = digits(of: cipher.keyID)
-    stored.append(count: EnvelopeLayout.sizeThroughTag + Base64URL.encodedCount(count) + trailer.count) {
+    let size = EnvelopeLayout.sizeThroughTag(isPadded: isPadded) + Base64URL.encodedCount(count) + trailer.count
+    stored.append(count: size) {
       var output = Output(rest: $0)
-      output.copy(EnvelopeLayout.header.bytes)
+      output.copy((isPadded ? EnvelopeLayout.paddedHeader : EnvelopeLayout.header).bytes)
       output.copy(EnvelopeLayout.beforeKeyID.bytes)
       keyID.withUnsafeBytes { output.copy($0) }
       output.copy(EnvelopeLayout.beforeNonce.bytes)
@@ -34,15 +35,6 @@ final class EnvelopeWriter {
       output.encode(UnsafeRawBufferPointer(rebasing: sealed[count...]))
       trailer.withUnsafeBytes { output.copy($0) }
     }
-  }
-
-  private func nextNonce() throws -> UnsafeRawBufferPointer {
-    if unusedNonceBytes == 0 {
-      try RandomBytes.fill(nonces)
-      unusedNonceBytes = nonces.count
-    }
-    unusedNonceBytes -= AESGCM.nonceSize
-    return UnsafeRawBufferPointer(rebasing: nonces[unusedNonceBytes..<unusedNonceBytes + AESGCM.nonceSize])
   }
 
   private func digits(of id: KeyID) -> [UInt8] {

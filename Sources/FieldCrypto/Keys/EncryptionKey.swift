@@ -4,11 +4,13 @@ public final class EncryptionKey: Sendable {
 
   /// Names the key in stored values and in messages. It is no secret.
   public let id: KeyID
+  /// For an owner's key, those that rotations have replaced with it, newest first. They still open values.
+  package let earlier: [EncryptionKey]
   /// Written only by the initializer.
   nonisolated(unsafe) private let secret: SecretBytes
 
   /// `fill` writes the key straight into protected memory.
-  init(filledBy fill: (UnsafeMutableRawBufferPointer) throws -> Void) throws {
+  init(earlier: [EncryptionKey] = [], filledBy fill: (UnsafeMutableRawBufferPointer) throws -> Void) throws {
     let secret = SecretBytes(count: Self.size)
     var id: [UInt8] = []
     try secret.withBytes { key in
@@ -18,6 +20,7 @@ public final class EncryptionKey: Sendable {
       }
     }
     self.secret = secret
+    self.earlier = earlier
     self.id = KeyID(bytes: id)
   }
 
@@ -25,6 +28,14 @@ public final class EncryptionKey: Sendable {
   public static func generate() throws -> EncryptionKey {
     try FieldCryptoError.translating { try EncryptionKey(filledBy: RandomBytes.fill) }
   }
+
+  /// A new key for this one's owner.
+  package func successor() throws -> EncryptionKey {
+    try EncryptionKey(earlier: [self] + earlier, filledBy: RandomBytes.fill)
+  }
+
+  /// This key or an earlier one.
+  package func member(_ id: KeyID) -> EncryptionKey? { id == self.id ? self : earlier.first { $0.id == id } }
 
   /// The key for one use: HKDF-SHA256 with no salt, and `label` as its info.
   package func derived(_ label: String) throws -> EncryptionKey {

@@ -27,9 +27,11 @@ package struct KeySet: Keyring {
     case .values: return dataKey
     case .snapshots: return try (dataKey ?? id.flatMap { retired[$0] ?? nil })?.derived("migrator snapshot")
     case .library: return nil
-    case .lookup: return try lookup ?? current.derived("migrator lookup")
+    case .lookup: return try lookupKey()
     }
   }
+
+  package func lookupKey() throws -> EncryptionKey { try lookup ?? current.derived("migrator lookup") }
 
   package func openingKeys(owner: OwnerID?) -> [EncryptionKey] { owner == nil ? [current] + earlier : [] }
 

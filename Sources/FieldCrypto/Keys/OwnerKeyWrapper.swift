@@ -13,8 +13,10 @@ package final class OwnerKeyWrapper {
     defer { bytes.wipe() }
     var envelope: [UInt8] = []
     _ = try format.seal(Value(.blob, bytes[...]), in: RowContext(key: Array(owner.utf8)), into: &envelope)
-    // The key's id comes first, at a fixed offset, so that an index can find it.
-    let text = #"{"dek":"\#(key.id)","# + String(decoding: envelope.dropFirst(), as: UTF8.self)
+    var text = Self.naming(key, in: String(decoding: envelope, as: UTF8.self))
+    // Under the owner's own key, so that they go wherever it does.
+    let earlier = try key.earlier.map { Self.naming($0, in: try key.wrap($0, context: WrappedOwnerKey.earlierContext)) }
+    if !earlier.isEmpty { text = text.dropLast() + #","earlier":[\#(earlier.joined(separator: ","))]}"# }
     return WrappedOwnerKey(owner: owner, wrappedDEK: text, under: id)
   }
 
@@ -22,9 +24,15 @@ package final class OwnerKeyWrapper {
     var bytes: [UInt8] = []
     defer { bytes.wipe() }
     switch try format.open(Value(text: row.wrappedDEK), in: RowContext(key: Array(row.owner.utf8)), into: &bytes) {
-    case .sealed(.blob) where bytes.count == EncryptionKey.size: return try EncryptionKey { $0.copyBytes(from: bytes) }
+    case .sealed(.blob) where bytes.count == EncryptionKey.size:
+      return try row.addingEarlierKeys(to: EncryptionKey { $0.copyBytes(from: bytes) })
     case .foreign where row.mainKeyID != id, .plaintext where row.mainKeyID != id: throw CryptoError.wrongWrappingKey
     default: throw CryptoError.damagedWrappedKey
     }
+  }
+
+  /// The key's id comes first, at a fixed offset, so that an index can find it.
+  private static func naming(_ key: EncryptionKey, in envelope: String) -> String {
+    #"{"dek":"\#(key.id)","# + envelope.dropFirst()
   }
 }

@@ -38,8 +38,18 @@ package protocol ValueFormat: AnyObject {
   /// Appends `stored` with whatever in it is authentic under another of our keys sealed again under the current one,
   /// and returns the type to store it as. Nil if there is nothing of the kind. A misplaced value stays misplaced.
   func reseal(_ stored: Value, in row: RowContext, into resealed: inout [UInt8]) throws -> ValueType?
+
+  /// Whether something in `stored` is sealed with less padding than the field asks for.
+  func lacksPadding(_ stored: Value) -> Bool
+
+  /// As `reseal`, for whatever lacks padding.
+  func pad(_ stored: Value, in row: RowContext, into padded: inout [UInt8]) throws -> ValueType?
 }
 
 extension ValueFormat {
   package func canSeal(_ plaintext: Value) -> Bool { true }
+
+  package func lacksPadding(_ stored: Value) -> Bool { false }
+
+  package func pad(_ stored: Value, in row: RowContext, into padded: inout [UInt8]) throws -> ValueType? { nil }
 }

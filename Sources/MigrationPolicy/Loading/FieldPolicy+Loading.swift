@@ -7,6 +7,8 @@ extension FieldPolicy {
     case lookup
     case into
     case renamedFrom = "renamed_from"
+    case context
+    case pad
     case paths
     case format, encoding, type, digest, deterministic, downcase
   }
@@ -32,6 +34,7 @@ extension FieldPolicy {
     if let node = settings[.lookup] { lookup = try Lookup(node) }
     into = try settings.read(.into, with: YAMLNode.nameSetting)
     renamedFrom = try settings.read(.renamedFrom, with: YAMLNode.nameSetting)
+    context = try settings.read(.context, with: YAMLNode.nameSetting)
     try readFormat(from: settings, defaults: defaults)
     if let node = settings[.paths] { try readPaths(in: node) }
   }

@@ -10,6 +10,7 @@ struct FormatChoice {
   private(set) var library: LibrarySettings.Name?
   private(set) var encoding: LibrarySettings.Encoding?
   private(set) var digest: LibrarySettings.KeyDigest?
+  var pad: FieldPolicy.Pad?
 
   mutating func override(format: YAMLNode?, encoding: YAMLNode?, digest: YAMLNode?) throws(PolicyError) {
     if let name: Name = try format?.choice("`format`") { library = LibrarySettings.Name(rawValue: name.rawValue) }
@@ -34,7 +35,11 @@ extension FieldPolicy {
         "`\(key.rawValue)` is an option of `format: \(owner.rawValue)`", hint: "add that format, or remove the option",
         at: node.location)
     }
-    guard let name = choice.library else { return }
+    let ownPad = try settings?.read(.pad, with: YAMLNode.pad)
+    guard let name = choice.library else {
+      pad = ownPad ?? defaults.pad
+      return
+    }
     var library = LibrarySettings(name)
     switch name {
     case .cryptokit: library.encoding = choice.encoding ?? .raw
@@ -48,6 +53,11 @@ extension FieldPolicy {
       throw PolicyError(
         "`bind` and `paths` need the envelope, and this field has `format: \(name.rawValue)`",
         hint: "remove the option, or set `format: envelope`", at: node.location)
+    }
+    if ownPad?.size != nil {
+      throw PolicyError(
+        "`pad` needs the envelope, and this field has `format: \(name.rawValue)`",
+        hint: "remove the option, or set `format: envelope`", at: settings?[.pad]?.location)
     }
     try use(library)
   }

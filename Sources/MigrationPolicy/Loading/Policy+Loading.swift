@@ -11,7 +11,7 @@ extension Policy {
     case batchSize = "batch_size"
     case encrypt
     case tables
-    case format, encoding, digest
+    case format, encoding, digest, pad
   }
 
   /// The `version` that this release reads.
@@ -42,6 +42,7 @@ extension Policy {
     }
     var defaults = FormatChoice()
     try defaults.override(format: settings[.format], encoding: settings[.encoding], digest: settings[.digest])
+    defaults.pad = try settings.read(.pad, with: YAMLNode.pad)
     self.init(
       database: try settings.read(.database, with: YAMLNode.database),
       batchSize: try settings[.batchSize]?.integer("`batch_size`", in: Self.batchSizes) ?? Self.defaultBatchSize,

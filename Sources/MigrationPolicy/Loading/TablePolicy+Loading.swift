@@ -7,6 +7,7 @@ extension TablePolicy {
     case when
     case isGuarded = "guard"
     case renamedFrom = "renamed_from"
+    case context
   }
 
   private static let fieldsExample = "fields: [title, body]"
@@ -32,6 +33,7 @@ extension TablePolicy {
     when = try settings.read(.when, with: YAMLNode.condition)
     isGuarded = try settings.read(.isGuarded, with: YAMLNode.flag) ?? isGuarded
     renamedFrom = try settings.read(.renamedFrom, with: YAMLNode.nameSetting)
+    context = try settings.read(.context, with: YAMLNode.nameSetting)
     // Each of these columns is written to, so one that had two jobs would have its values overwritten.
     try Self.refuseRepeats(among: fields.map(\.name), in: "`fields`", hint: "list each field once")
     try Self.refuseRepeats(

@@ -1,3 +1,5 @@
+import FieldCrypto
+
 /// Reads a node as one of the kinds of value that settings have. `subject` names the setting in errors.
 extension YAMLNode {
   /// The items of a list; any other value stands for a list of one.
@@ -46,6 +48,11 @@ extension YAMLNode {
     throw PolicyError(
       "\(subject) must be a whole number from \(range.lowerBound) to \(range.upperBound)",
       hint: "write it in digits, with no comma or unit", at: location)
+  }
+
+  func pad(_ subject: String) throws(PolicyError) -> FieldPolicy.Pad {
+    if let boolean { return boolean ? .multiple(of: Padding.usualSize) : .off }
+    return .multiple(of: try integer("\(subject), unless it is true or false,", in: Padding.sizes))
   }
 
   var integer: Int? { text.flatMap { Int($0.filter { $0 != "_" }) } }

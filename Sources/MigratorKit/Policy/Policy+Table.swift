@@ -15,10 +15,11 @@ extension Migrator.Policy {
     ///   - when: An SQL condition that chooses the rows to encrypt.
     ///   - isGuarded: `guard`: whether the database refuses new plaintext in these fields.
     ///   - renamedFrom: The table's name when it was encrypted.
+    ///   - context: What its values and indexes are bound to, in place of its name.
     public init(
       _ name: String, fields: [Field], key: [String]? = nil, keyPer: String? = nil,
       versionColumn: String? = "encryption_version",
-      when: String? = nil, isGuarded: Bool = false, renamedFrom: String? = nil
+      when: String? = nil, isGuarded: Bool = false, renamedFrom: String? = nil, context: String? = nil
     ) {
       self.name = name
       settings = PolicyText(settings: [
@@ -26,6 +27,7 @@ extension Migrator.Policy {
         "key_per": keyPer.map(PolicyText.init),
         "version_column": PolicyText(versionColumn ?? "none"), "when": when.map(PolicyText.init),
         "guard": PolicyText(isGuarded), "renamed_from": renamedFrom.map(PolicyText.init),
+        "context": context.map(PolicyText.init),
       ])
     }
   }
