@@ -2,5 +2,5 @@
 package enum ConditionVerdict: Sendable {
   case valid
   case invalid(reason: String)
-  case reads(protectedColumn: String)
+  case reads(table: TableName, column: String)
 }

@@ -9,6 +9,7 @@ struct Survey {
   private let session: Session
   /// Whether to leave out the checks that always read every row.
   private let isBrief: Bool
+  private let conditions: ConditionCheck
   private(set) var plan: Plan
   private var findings: Findings
   private var values = 0
@@ -16,6 +17,7 @@ struct Survey {
   /// A run that only resumes does not measure again, so that it starts at its checkpoint.
   init(_ planner: Planner, in session: Session, measuresAll: Bool, isBrief: Bool = false) throws {
     (self.session, self.isBrief) = (session, isBrief)
+    conditions = ConditionCheck(of: planner.drafts, state: session.state, store: session.store)
     plan = Plan(engine: session.catalog.engine, database: session.catalog.label, batchSize: session.batchSize)
     findings = planner.findings
     for draft in planner.drafts { try add(draft, measures: measuresAll || draft.owesFirstPass) }
@@ -38,7 +40,10 @@ struct Survey {
     defer { plan.tables.append(table) }
     let edits = try draft.edits(in: session.catalog)
     table.changes = try session.store.changes(for: edits, on: draft.table)
-    guard draft.table.isReadable, try conditionsAreUsable(in: draft), measures else { return }
+    guard draft.table.isReadable else { return }
+    let unusableConditions = try conditions.blockers(in: draft)
+    findings.blockers += unusableConditions
+    guard unusableConditions.isEmpty, measures else { return }
     let measure = isBrief ? nil : try measure(draft)
     for hazard in try confirmedSuspicions(in: draft, edits: edits) { findings.add(hazard, in: record.name) }
     guard let measure else { return }
@@ -49,27 +54,6 @@ struct Survey {
     addDisk(of: draft, measure)
     let hazards = try collisions(in: draft) + oversizedValues(in: draft, measure) + draft.inexactValues(in: session)
     for hazard in hazards { findings.add(hazard, in: record.name) }
-  }
-
-  private mutating func conditionsAreUsable(in draft: TableDraft) throws -> Bool {
-    var areUsable = true
-    let rewritten = draft.record.rewrittenColumns.sorted()
-    for condition in draft.writtenConditions {
-      switch try session.store.inspect(condition: condition.value, on: draft.table, protecting: rewritten) {
-      case .valid: continue
-      case .invalid(let reason):
-        throw PolicyError(
-          "`when` is not a condition on \(draft.record.name): \(reason)",
-          hint: "write it as in a WHERE clause, with text in single quotes", at: condition.location)
-      case .reads(let column):
-        areUsable = false
-        findings.blockers.append(
-          Finding(
-            .conditionReadsField, draft.record.name, column, "is rewritten by the run, so `when` cannot read it",
-            remedy: "write the condition on columns that stay as they are"))
-      }
-    }
-    return areUsable
   }
 
   private func measure(_ draft: TableDraft) throws -> TableMeasure {

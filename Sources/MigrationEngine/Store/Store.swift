@@ -10,8 +10,9 @@ package protocol CatalogStore: AnyObject {
 
   func describe(_ table: TableName) throws -> TableCatalog
 
-  /// Checks a policy's `when` without running it.
-  func inspect(condition: String, on table: TableCatalog, protecting columns: [String]) throws -> ConditionVerdict
+  /// Checks a policy's `when` without running it. `columns` are those that it must not read, by their table.
+  func inspect(condition: String, on table: TableCatalog, protecting columns: [TableName: Set<String>]) throws
+    -> ConditionVerdict
 
   /// Sizes up what is left to encrypt, in one scan.
   func measure(_ columns: [MeasuredColumn], in table: TableCatalog) throws -> TableMeasure

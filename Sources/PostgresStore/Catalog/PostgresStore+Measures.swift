@@ -2,17 +2,20 @@ import FieldCrypto
 import MigrationEngine
 
 extension PostgresStore {
-  package func inspect(condition: String, on table: TableCatalog, protecting columns: [String]) throws
+  package func inspect(condition: String, on table: TableCatalog, protecting protected: [TableName: Set<String>]) throws
     -> ConditionVerdict
   {
     let tokens = SQLText.tokens(of: condition)
     var depth = 0
     for token in tokens where depth >= 0 { depth += token.matches("(") ? 1 : token.matches(")") ? -1 : 0 }
     guard depth == 0 else { return .invalid(reason: "its parentheses do not match") }
+    let columns = protected[table.name, default: []].sorted()
     var known = table
     known.columns = columns.map { TableColumn(name: $0, type: ColumnType(sql: "text", base: "text")) }
-    if let column = known.columns(readBy: condition).first { return .reads(protectedColumn: column) }
-    if let column = columns.first, Self.readsWholeRow(tokens, of: table) { return .reads(protectedColumn: column) }
+    if let column = known.columns(readBy: condition).first { return .reads(table: table.name, column: column) }
+    if let column = columns.first, Self.readsWholeRow(tokens, of: table) {
+      return .reads(table: table.name, column: column)
+    }
     do {
       try server.run("SELECT FROM \(table.name.sql) WHERE \(SQLText.enclose(condition)) LIMIT 0")
       return .valid

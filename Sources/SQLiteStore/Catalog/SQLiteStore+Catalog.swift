@@ -27,7 +27,7 @@ extension SQLiteStore: CatalogStore {
     try connection.transaction(for: .reading) { try SQLiteTable(table, on: connection).catalog() }
   }
 
-  package func inspect(condition: String, on table: TableCatalog, protecting columns: [String]) throws
+  package func inspect(condition: String, on table: TableCatalog, protecting columns: [TableName: Set<String>]) throws
     -> ConditionVerdict
   {
     var depth = 0
@@ -37,8 +37,13 @@ extension SQLiteStore: CatalogStore {
     }
     do {
       let query = "SELECT 1 FROM \(table.name.sql) WHERE \(SQLText.enclose(condition))"
-      let read = try connection.columns(of: table.name.name, readBy: query)
-      return columns.first(where: read.contains).map { .reads(protectedColumn: $0) } ?? .valid
+      for name in (columns.keys + [table.name]).sorted(by: { $0.name < $1.name }) {
+        let read = try connection.columns(of: name.name, readBy: query)
+        if let column = read.first(where: columns[name, default: []].contains) {
+          return .reads(table: name, column: column)
+        }
+      }
+      return .valid
     } catch let error as StoreError where error.kind == .other {
       return .invalid(reason: error.message)
     }

@@ -32,10 +32,10 @@ struct CatalogContractTests {
     let app = try Workspace(engine)
     let verdict = try app.withStore(for: .reading) { store in
       let table = try app.describe("customers", in: store)
-      return switch try store.inspect(condition: expected.condition, on: table, protecting: ["name"]) {
+      return switch try store.inspect(condition: expected.condition, on: table, protecting: [table.name: ["name"]]) {
       case .valid: "valid"
       case .invalid: "invalid"
-      case .reads(let column): "reads \(column)"
+      case .reads(_, let column): "reads \(column)"
       }
     }
     #expect(verdict == expected.verdict)
