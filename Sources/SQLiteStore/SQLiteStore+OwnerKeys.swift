@@ -51,6 +51,7 @@ extension SQLiteStore: OwnerKeyStore {
       case nil: ("true", [[]])
       case .owners(let owners): ("user_id IN (?, ?, ?)", owners.map(Value.spellings))
       case .key(let id): ("\(Self.keyID) = ?", [[Value(text: id.description)]])
+      case .mentioning(let id): ("instr(CAST(wrapped_dek AS text), ?)", [[Value(text: id.description)]])
       case .under(let id):
         (
           "CAST(kek_kdf AS text) = ? AND instr(CAST(kdf_params AS text), ?)",

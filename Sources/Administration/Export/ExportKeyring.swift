@@ -19,19 +19,18 @@ final class ExportKeyring: Keyring, @unchecked Sendable {
   func add(_ row: WrappedOwnerKey) {
     guard remembersOwners else { return }
     rows[row.ownerID] = row
-    if let id = row.keyID { owners[id] = row.ownerID }
+    for id in row.allKeyIDs { owners[id] = row.ownerID }
   }
 
   func hasKey(of owner: OwnerID) -> Bool { rows[owner] != nil }
 
   func key(for purpose: KeyPurpose, id: KeyID?, owner: OwnerID?) throws -> EncryptionKey? {
     guard purpose == .values, let id = id ?? owner.map({ rows[$0]?.keyID }) ?? fileKey.id else { return nil }
-    if id == fileKey.id { return fileKey }
-    if id == last?.id { return last }
+    if let key = fileKey.member(id) ?? last?.member(id) { return key }
     guard let row = owners[id].flatMap({ rows[$0] }), row.mainKeyID == fileKey.id else { return nil }
     do {
       last = try wrapper.unwrap(row)
-      return last
+      return last?.member(id)
     } catch CryptoError.damagedWrappedKey {
       return nil
     }

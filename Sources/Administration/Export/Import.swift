@@ -40,6 +40,7 @@ package final class Import {
     }
     let file = try unread ?? open()
     unread = file
+    try credential.requireVouchedKey(of: file)
     let keys = try ImportKeys(file, in: session)
     let matches = try file.manifest.tables.map { try TableMatch($0, in: session) }
     guard Set(matches.map(\.record.name)).count == matches.count else {

@@ -2,11 +2,26 @@ import FieldCrypto
 import MigrationEngine
 
 /// Finds the key of an export among all that the operator has given, and all that this leads to in the database.
-struct ImportCredential {
+final class ImportCredential {
   let session: Session
   let path: String
   let oldKey: EncryptionKey?
   let recoveryCode: RecoveryCode?
+  /// The export's own slot, if that is what gave its key.
+  private var openedSlot: KeySlot.Opening?
+
+  init(session: Session, path: String, oldKey: EncryptionKey?, recoveryCode: RecoveryCode?) {
+    self.session = session
+    self.path = path
+    self.oldKey = oldKey
+    self.recoveryCode = recoveryCode
+  }
+
+  /// Anyone who has a slot can make a file of their own around it. The keys that would vouch for it are in the manifest.
+  func requireVouchedKey(of file: ExportReader) throws {
+    guard try openedSlot?.isVouchedFor(among: file.manifest.key) == false else { return }
+    throw ExportReader.damage(to: path, "is under a key that its passphrase never vouched for")
+  }
 
   func key(for header: ExportFormat.Header) throws -> EncryptionKey {
     let row = header.owner?.row
@@ -48,7 +63,10 @@ struct ImportCredential {
     let kind: KeySlot.Kind = recoveryCode == nil ? .passphrase : .recovery
     for slot in slots where slot.kind == kind {
       try session.checkSignal()
-      if let key = try slot.open(with: secret) { return key }
+      if let opened = try slot.open(with: secret) {
+        openedSlot = opened
+        return opened.key
+      }
     }
     guard opensDatabase else { return nil }
     // The passphrase may have been changed since the export.

@@ -16,6 +16,7 @@ struct ImportKeys {
     let (owner, target) = (file.header.owner?.row, session.state.key)
     let sourceIDs = file.manifest.key?.allIDs ?? file.manifest.keyIDs ?? []
     (fileKey, mainID) = (file.key, sourceIDs.first)
+    session.incomingKey = file.key
     keepsIndexes = Self.first(of: sourceIDs) == Self.first(of: target?.allIDs ?? [])
     // An owner who holds their own key can go anywhere.
     guard let source = mainID, owner.map({ $0.mainKeyID == source }) ?? true else { return }

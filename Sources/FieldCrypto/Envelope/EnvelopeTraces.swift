@@ -10,6 +10,16 @@ package enum EnvelopeTraces {
   /// Whether the members of an envelope are there, with or without a `kid`.
   package static func hasMembers(_ bytes: ArraySlice<UInt8>) -> Bool { bytes.withUnsafeBytes(hasMembers) }
 
+  /// The context that a whole envelope says it is bound to. Only opening it proves that.
+  package static func context(of value: Value) -> String? {
+    let reader = EnvelopeReader()
+    defer { withExtendedLifetime(reader) {} }
+    guard case .envelope(let envelope) = reader.read(value), let end = envelope.aad.firstIndex(of: 0) else {
+      return nil
+    }
+    return String(decoding: envelope.aad[..<end], as: UTF8.self)
+  }
+
   static func keyIDs(in text: UnsafeRawBufferPointer) -> [KeyID] {
     var ids: [KeyID] = []
     forEachMember(named: "kid", in: text) { value in

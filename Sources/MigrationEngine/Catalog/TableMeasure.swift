@@ -29,7 +29,7 @@ package struct TableMeasure: Sendable {
   ) -> String {
     let sizes = columns.enumerated().map { number, column in
       let isLeft =
-        column.twin.map { "\(SQLText.quote($0)) IS NULL" } ?? column.prefix.map {
+        column.twin.map { "coalesce(\(size($0)), 0) = 0" } ?? column.prefix.map {
           "NOT (\(startsWith(column.name, $0)))"
         } ?? "1 = 1"
       let tests = column.isField ? [isLeft] + (column.condition.map { [SQLText.enclose($0)] } ?? []) : ["1 = 1"]

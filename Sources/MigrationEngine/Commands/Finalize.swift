@@ -14,9 +14,7 @@ struct Finalize {
   let session: Session
 
   func attempt() throws -> Summary {
-    guard !session.state.liveMigrations.isEmpty else {
-      return Summary(.done, "nothing is encrypted; deleted \(try deleteSnapshots().counting("snapshot"))")
-    }
+    guard !session.state.liveMigrations.isEmpty else { return try finishWithNothingEncrypted() }
     _ = try session.dataKey()
     let blockers = blockers()
     guard blockers.isEmpty else { throw MigrationError(blockers: blockers) }
@@ -25,6 +23,7 @@ struct Finalize {
     if try !session.walker.hasCheckpoints(of: .empty) {
       summary = try verify(tolerating: [.twinRefilled] + (session.options.prefer == nil ? [] : [.twinDiffers]))
       guard summary.status == .done else { return summary }
+      if session.options.prefer == .plaintext { try followErasures() }
     }
     var emptied = 0
     if !twinned.isEmpty {
@@ -46,6 +45,7 @@ struct Finalize {
     guard summary.status == .done else { return summary }
     summary.message += "; deleted \(try deleteSnapshots().counting("snapshot"))"
     summary.hint = "let earlier backups, replicas and archived write-ahead logs expire, since they hold old plaintext"
+    try objectToPlaintext(amending: &summary)
     guard undropped.isEmpty else {
       for finding in undropped { session.warn(finding) }
       summary.status = .failed
@@ -54,6 +54,37 @@ struct Finalize {
       return summary
     }
     return summary
+  }
+
+  private func finishWithNothingEncrypted() throws -> Summary {
+    var summary = Summary(.done, "nothing is recorded as encrypted")
+    try KeyRelease(session: session).perform(destroysState: false, amending: &summary)
+    if summary.status == .done {
+      summary.message = "nothing is encrypted; deleted \(try deleteSnapshots().counting("snapshot"))"
+    }
+    return summary
+  }
+
+  /// Once emptying has begun, NULL beside a twin no longer says that the application has erased the value.
+  private func followErasures() throws {
+    for table in twinned {
+      let layout = try session.layout(twins(of: table), of: table, for: .sealing)
+      _ = try session.walk(layout, in: .encrypt, mode: .transient) { [options = session.options] in
+        try Encryptor(layout, keyring: $0, options: options)
+      }
+    }
+  }
+
+  /// What is out of the operator's reach holds up none of the work, but is plaintext all the same.
+  private func objectToPlaintext(amending summary: inout Summary) throws {
+    if summary.counts[.skipped] > 0 {
+      let values = summary.counts[.skipped].counting("value")
+      summary.fail(
+        because: "plaintext remains in \(values) of owners who hold their keys", hint: Outcome.skipped.remedy ?? "")
+    } else if session.policy != nil, let copies = try session.objectionToCopies() {
+      // Only a policy can say that a copy has been reviewed.
+      summary.fail(because: copies, hint: Summary.copiesRemedy)
+    }
   }
 
   private var twinned: [ProtectedTable] { session.state.tables.filter { !twins(of: $0).isEmpty } }
@@ -114,6 +145,10 @@ struct Finalize {
         try session.refresh(table.name)
         let left = try empty(table, mode: .locked).counts.total(of: Outcome.faults + Outcome.unheld + [.excluded])
         guard left == 0 else { throw StoreError(.other, "\(left.counting("value")) there would be lost") }
+        let isFilled = columns.map { "\(SQLText.quote($0)) IS NOT NULL" }.joined(separator: " OR ")
+        if try session.store.hasRows(in: session.refresh(table.name), where: isFilled) {
+          throw StoreError(.other, "it still has values, which would be lost")
+        }
         let edits = columns.map { SchemaEdit(kind: .textColumn, name: $0).inverse }
         changes = try session.apply(edits, to: table, recordingIn: &state)
         state.update(table: table.id) {

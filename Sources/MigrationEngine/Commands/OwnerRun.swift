@@ -15,6 +15,10 @@ struct OwnerRun {
     guard plan.blockers.isEmpty else { throw MigrationError(blockers: plan.blockers) }
     try session.actAsOwner(owner, of: drafts.map(\.record), makesKey: true)
     try requireLookupKey(for: drafts.flatMap(\.record.listedFields))
+    let unopened = try drafts.flatMap {
+      try KeyCheck(session: session).blockers(for: $0.record.listedFields, of: $0.record)
+    }
+    guard unopened.isEmpty else { throw MigrationError(blockers: unopened) }
     for warning in plan.warnings { session.warn(warning) }
     try session.store.clearInterruptedScrub()
     try session.adopt(drafts, as: planner.nextMigration)
@@ -23,8 +27,10 @@ struct OwnerRun {
     if session.ownerAccess?.key != nil { for finding in session.snapshotsThatMayHold(owner) { session.warn(finding) } }
 
     let options = session.options
-    let written = try walk(.encrypt, \.listedFields, for: .sealing) { try Encryptor($0, keyring: $1, options: options) }
-    var summary = try walk(.validate, \.listedFields, for: .reading, Validator.init)
+    let written = try walk(.encrypt, \.listedFields, for: options.sealingPurpose) {
+      try Encryptor($0, keyring: $1, options: options)
+    }
+    var summary = try walk(.validate, \.listedFields, for: .reading) { try Validator($0, keyring: $1) }
     let faults = Outcome.faults + [.skipped]
     summary.counts[.encrypted] = written.counts[.encrypted]
     summary.problems = (written.problems + summary.problems).filter { faults.contains($0.kind) }
@@ -59,6 +65,14 @@ struct OwnerRun {
     func leaving(_ table: ProtectedTable) -> [ProtectedField] { session.presentFields(of: table) }
     var summary = try walk(.decrypt, leaving, for: .opening) { [options] in
       try Decryptor($0, keyring: $1, options: options)
+    }
+    // No later pass reads these rows again.
+    for table in tables {
+      guard let described = session.catalog.tables[table.name] else { continue }
+      let selection = try session.layout([], of: table, for: .reading).selection
+      if let missed = try RowCount.obstacle(toWalking: described, by: selection.key, in: session.store) {
+        throw MigrationError(.failed, missed.message, hint: missed.remedy)
+      }
     }
     summary.message = "decrypted \(summary.counts[.decrypted].counting("value")) of owner \(owner)"
     if summary.counts.total(of: Rollback.leftovers) > 0 {

@@ -32,12 +32,7 @@ extension Rollback {
       if options.forgets { state.update(table: table.id) { $0.record(exists ? edits : $0.edits.map(\.inverse)) } }
       if options.forgets { state.key?.hasUntrackedValues = true }
       forget(leaving, of: table, in: &state)
-      if table.hasOwners {
-        if options.forgets { state.ownerKeys?.hasUntrackedValues = true }
-        changes += try session.releaseOwnerKeys(in: &state).map { [$0] } ?? []
-      }
-      // With nothing left under it, the next migration may use any key.
-      if state.tables.allSatisfy(\.fields.isEmpty) && state.slots.isEmpty && state.ownerKeys == nil { state.key = nil }
+      if options.forgets && table.hasOwners { state.ownerKeys?.hasUntrackedValues = true }
     }
     if let sweep { add(sweep, only: Self.leftovers + [.decrypted]) }
     for change in changes { session.pacer.emit(.schemaChanged(change)) }

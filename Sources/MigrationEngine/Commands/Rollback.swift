@@ -27,6 +27,8 @@ final class Rollback {
   var summary = Summary(.done, "")
   var lookalikes: Set<Value> = []
   var unrestored: [Finding] = []
+  /// Where the operator has said that values only look like ciphertext.
+  private var lookalikeColumns: [TableName: Set<String>] = [:]
 
   init(session: Session) {
     self.session = session
@@ -37,7 +39,8 @@ final class Rollback {
     (self.scope, summary, unrestored) = (scope, Summary(.done, ""), [])
     summary.migration = scope.migrations.last
     guard !scope.fields.isEmpty else { return try finish(nothingToDo()) }
-    if session.state.liveMigrations.contains(where: { scope.migrations.contains($0.id) }) { _ = try session.dataKey() }
+    // Even with nothing to decrypt: the SQL that restores a schema is made from the state, which the key vouches for.
+    if session.state.key != nil || !scope.migrations.isEmpty { _ = try session.dataKey() }
     let blockers = try blockers(in: scope)
     guard blockers.isEmpty else { throw MigrationError(blockers: blockers) }
     for field in session.state.tables.flatMap(leavingFields) { _ = try field.key(in: session.keyring()) }
@@ -45,6 +48,10 @@ final class Rollback {
     try session.store.clearInterruptedScrub()
 
     for warning in warnings(in: scope) where !options.isDryRun { session.warn(warning) }
+    for table in session.state.tables {
+      let fields = leavingFields(of: table).filter { options.assumesPlaintext || $0.holdsLookalikes }
+      lookalikeColumns[table.name, default: []].formUnion(fields.map(\.column))
+    }
     try begin(scope)
     var tallies = try decrypt()
     try consultSnapshots(scope, tallies: &tallies)
@@ -117,14 +124,12 @@ final class Rollback {
 
   /// Looked for before the first write, so that the operator decides with everything still in place.
   private func twinsDiffer(in scope: RollbackScope) throws -> Bool {
-    guard options.prefer != .ciphertext else { return false }
+    guard options.prefer == nil else { return false }
     for table in session.state.tables {
       let twins = leavingFields(of: table).filter { $0.twin != nil && !$0.isRollingBack }
       guard !twins.isEmpty, case let layout = try session.layout(twins, of: table, for: .reading), !layout.slots.isEmpty
       else { continue }
-      let tally = try session.validate(layout, mode: .transient, phase: .compare)
-      session.warnOfLoneTwins(tally.counts[.twinOnly], in: table.name)
-      if options.prefer == nil { add(tally, only: [.twinDiffers]) }
+      add(try session.validate(layout, mode: .transient, phase: .compare), only: [.twinDiffers])
     }
     return summary.counts[.twinDiffers] > 0
   }
@@ -138,6 +143,7 @@ final class Rollback {
           guard columns.contains($0.column) else { return }
           $0.isRollingBack = true
           if $0.twin == nil { $0.library?.isSettled = false }
+          if $0.twin != nil && ($0.plaintext != .kept || options.prefer == .ciphertext) { $0.isSwitched = true }
           if $0.twin != nil { $0.plaintext = options.forgetsMissing ? $0.plaintext : .kept }
         }
       }
@@ -181,11 +187,17 @@ final class Rollback {
   }
 
   private func finish(_ summary: Summary) throws -> Summary {
-    guard options.purges, session.state.tables.isEmpty, try session.store.hasState() else { return summary }
+    var summary = summary
+    let purges = try options.purges && session.state.tables.isEmpty && session.store.hasState()
+    // A dry run undoes one migration, on a copy that may hold ciphertext of the application's own.
+    if !options.isDryRun {
+      try KeyRelease(session: session, lookalikes: lookalikeColumns).perform(destroysState: purges, amending: &summary)
+    }
+    guard purges, summary.status == .done else { return summary }
     if !session.state.slots.isEmpty {
       // The slots may be the only copy of the key.
       _ = try session.dataKey()
-      guard options.forgets || session.state.key?.hasUntrackedValues != true else {
+      guard options.forgets || options.ignoresUnlisted || session.state.key?.hasUntrackedValues != true else {
         throw MigrationError(
           .usage, "values that a rollback has stopped tracking may need the key that this would remove",
           hint: "save it with `migrator keys export`, then add --forget")
@@ -193,7 +205,6 @@ final class Rollback {
     }
     for migration in session.state.migrations { try Snapshots(session: session).discard(migration) }
     try Backoff.retrying(session.pacer) { try session.store.transaction(session.store.dropState) }
-    var summary = summary
     let isWhole = !session.warnings.contains { $0.code == .snapshotMissing }
     summary.message += "; removed \(purgeable)" + (isWhole ? "" : ", but for those in the warnings")
     summary.hint = nil

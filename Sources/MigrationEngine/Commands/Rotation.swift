@@ -22,6 +22,7 @@ final class Rotation {
     self.session = session
     self.newKey = newKey
     givenKey = session.key
+    session.incomingKey = newKey
   }
 
   func attempt() throws -> Summary {
@@ -40,14 +41,17 @@ final class Rotation {
       }
     }
     var tables = session.state.tables.filter { $0.fields.contains(where: \.isUnderMainKey) }
+    let owned = session.options.keepsOwnerKeys ? [] : tables.filter(\.hasOwners)
     try rewrap()
+    var isOwed = false
     for _ in 0...Run.sweeps where !tables.isEmpty {
       try sweep(tables)
       tables.removeAll { validated[$0.id]?.counts[.staleKey] ?? 0 == 0 || refused[$0.id] != nil }
+      // The application may have made more keys since, and their values have to move too.
+      isOwed = try rewrap() > 0 && !owned.isEmpty
+      if isOwed { tables = (tables + owned).uniqued() }
     }
-    // The application may have made more since.
-    try rewrap()
-    return try finish()
+    return try finish(isOwed: isOwed)
   }
 
   /// One transaction changes the key, so that from its first batch on the database has a single key to ask for.
@@ -78,6 +82,7 @@ final class Rotation {
     }
     if givenKey != nil, !record.earlier.contains(where: { $0.id == givenKey?.id }) { _ = try session.dataKey() }
     session.key = newKey
+    _ = try session.dataKey()
     try requireEveryField(seeksStrays: false)
     // What was validated in an earlier command may have been overwritten since.
     if try session.walker.hasCheckpoints(of: .validate) {
@@ -108,16 +113,21 @@ final class Rotation {
     guard blockers.isEmpty else { throw MigrationError(blockers: blockers) }
   }
 
-  /// Owners' values stay as they are, since only their keys are under the main key.
-  private func rewrap() throws {
-    guard session.state.ownerKeys != nil else { return }
+  /// Gives a new key to each owner whose key is under an earlier main key, since that and an old backup open it. The old
+  /// one stays in their row, for the values that an application may yet seal under it. Returns how many there were.
+  @discardableResult
+  private func rewrap() throws -> Int {
+    guard session.state.ownerKeys != nil else { return 0 }
     let source = try OwnerKeySource(main: session.keyring(), table: nil, access: nil, store: session.store)
+    let keepsKeys = session.options.keepsOwnerKeys
     ownerKeys = try session.phase(.rotate) {
       try session.rewrapOwnerKeys { [newKey] row in
-        try row.mainKeyID == newKey.id ? nil : source.unwrap(row).map { try source.wrap($0, for: row.ownerID) }
+        guard row.mainKeyID != newKey.id, let key = try source.unwrap(row) else { return nil }
+        return try source.wrap(keepsKeys ? key : key.successor(), for: row.ownerID)
       }
     }
     rewrapped += ownerKeys.counts[.rewrapped]
+    return ownerKeys.counts[.rewrapped]
   }
 
   private func sweep(_ tables: [ProtectedTable]) throws {
@@ -126,23 +136,28 @@ final class Rotation {
         try session.refresh(table.name)
         // With the main keys alone, what is under an owner's key is passed over, and a stray under an old one is moved.
         var table = table
-        if purpose == .sealing { table.ownerColumn = nil }
+        if purpose == .sealing && session.options.keepsOwnerKeys { table.ownerColumn = nil }
         return try session.layout(table.fields.filter(\.isUnderMainKey), of: table, for: purpose)
       }.filter { !$0.slots.isEmpty }
     }
-    var seals = 0
+    let main = try session.keyring()
+    let leaving = leavingKeyIDs
+    var (seals, mainSeals) = (0, 0)
     try session.phase(.rotate) {
       for layout in try layouts(for: .sealing) {
-        let tally = try session.walk(layout, in: .rotate) { try Rotator(layout, keyring: $0) }
+        let tally = try session.walk(layout, in: .rotate) { try Rotator(layout, keyring: $0, main: main) }
         seals += tally.counts[.rotated]
+        if layout.owner == nil { mainSeals += tally.counts[.rotated] }
         refused[layout.table.id] = tally.counts[.rejected] > 0 ? tally : nil
       }
     }
     try session.phase(.validate) {
       for layout in try layouts(for: .reading) {
-        var tally = try session.validate(layout, mode: .resumable)
+        var tally = try session.walk(layout, in: .validate) { try Validator(layout, keyring: $0, leavingKeys: leaving) }
         // Those are rows that have changed hands, which is a matter for `run`.
-        for field in tally.fields.indices where layout.owner != nil { tally.fields[field][.staleKey] = 0 }
+        for field in tally.fields.indices where layout.owner != nil && session.options.keepsOwnerKeys {
+          tally.fields[field][.staleKey] = 0
+        }
         validated[layout.table.id] = tally
       }
     }
@@ -150,19 +165,22 @@ final class Rotation {
     else { return session.walker.forgetUnsaved() }
     try session.transaction { state in
       try session.walker.clear([.rotate, .validate])
-      state.key?.seals += seals
+      state.key?.seals += mainSeals
     }
     rotated += seals
   }
 
-  private func finish() throws -> Summary {
+  private var leavingKeyIDs: [KeyID] { session.state.key?.earlier.filter { $0.retiredAt == nil }.map(\.id) ?? [] }
+
+  private func finish(isOwed: Bool) throws -> Summary {
     var summary = Summary(.done, "")
     for tally in session.state.tables.flatMap({ [refused[$0.id], validated[$0.id]] }) + [ownerKeys] {
       if let tally { summary.add(tally) }
     }
     (summary.counts[.rotated], summary.counts[.rewrapped]) = (rotated, rewrapped)
     try session.warnOfUnheldKeys(summary.counts)
-    let faults: [Outcome] = [.misplaced, .damaged, .foreign, .retiredKey, .rejected]
+    let nested: [Outcome] = session.options.ignoresUnlisted ? [] : [.nestedCiphertext]
+    let faults: [Outcome] = [.misplaced, .damaged, .foreign, .retiredKey, .rejected] + nested
     summary.problems.removeAll { !(faults + [.locked, .forgotten]).contains($0.kind) }
     if summary.counts.total(of: Outcome.pending) > 0 {
       session.warn(
@@ -173,12 +191,16 @@ final class Rotation {
     summary.message =
       "moved \(rotated.counting("value"))\(rewrapped > 0 ? " and \(rewrapped.counting("owner key"))" : "") to the key \(newKey.id)"
     // A damaged value may yet be mended, and would then need the old key.
-    let isComplete = summary.counts.total(of: [.staleKey, .damaged, .rejected]) == 0
+    let hasMovedAll = !isOwed && summary.counts.total(of: [.staleKey, .damaged, .rejected] + nested) == 0
+    let objection = hasMovedAll ? try takeCensus() : nil
+    let isComplete = hasMovedAll && objection == nil
     if isComplete { try retireEarlierKeys() }
     if summary.counts.total(of: faults) > 0 {
       (summary.status, summary.hint) = (.failed, summary.counts.remedies(for: faults))
       summary.message +=
         "; found \(summary.counts.listing(faults))" + (isComplete ? "" : ", so the old key stays in use")
+    } else if let objection {
+      summary.fail(because: "\(objection), so the old key stays in use", hint: Census.Result.remedy)
     } else if !isComplete {
       summary.status = .stopped
       summary.message = "stopped with work left: values under the old key keep arriving"
@@ -186,10 +208,30 @@ final class Rotation {
     } else {
       summary.message +=
         "; \(summary.counts[.sealed].counting("value")) authenticated, and none is under an earlier key"
-      summary.hint = "take the old key out of the application; keep it only for earlier backups, exports and files"
+      summary.hint =
+        lookupAdvice + "take the old key out of the application; keep it only for earlier backups, exports and files"
     }
     if isComplete { try scrub(amending: &summary) }
     return summary
+  }
+
+  /// What keeps the earlier keys from being retired.
+  private func takeCensus() throws -> String? {
+    let leaving = leavingKeyIDs
+    guard !leaving.isEmpty else { return nil }
+    let held = session.state.key?.earlierKeys(under: newKey).filter { leaving.contains($0.id) } ?? []
+    let census = try Census(of: Census.Keys(ids: leaving, held: held), in: session).take()
+    for finding in census.found + census.unread { session.warn(finding) }
+    return session.options.ignoresUnlisted ? nil : census.objection()
+  }
+
+  /// An application that derived its index key from the new key would find nothing, and let duplicates in.
+  private var lookupAdvice: String {
+    guard let id = session.state.key?.lookupKeyID,
+      session.state.tables.flatMap(\.fields).contains(where: { $0.lookup != nil })
+    else { return "" }
+    return
+      "keep the lookup key \(id) in the application, and derive none from the new key: `migrator keys export --lookup` prints it; then "
   }
 
   private func retireEarlierKeys() throws {

@@ -34,7 +34,7 @@ final class Run {
     let planner = try Planner(policy: session.requirePolicy(), catalog: session.catalog, state: session.state)
     if let summary = session.idleSummary(of: planner) { return summary }
     if session.hasKey || planner.findings.blockers.isEmpty { _ = try session.dataKey() }
-    let plan = try Survey(planner, in: session, measuresAll: false).plan
+    let plan = try session.plan(planner, measuresAll: false)
     guard plan.blockers.isEmpty else { throw MigrationError(blockers: plan.blockers) }
     for warning in plan.warnings { session.warn(warning) }
     try session.store.clearInterruptedScrub()
@@ -77,7 +77,7 @@ final class Run {
     try session.phase(.encrypt) {
       var (seals, mainSeals) = (0, 0)
       for table in owing {
-        let layout = try session.layout(table.listedFields, of: table, for: .sealing)
+        let layout = try session.layout(table.listedFields, of: table, for: options.sealingPurpose)
         let tally = try session.walk(layout, in: .encrypt) { try Encryptor(layout, keyring: $0, options: options) }
         seals += tally.counts[.encrypted]
         if table.ownerColumn == nil { mainSeals += tally.counts[.encrypted] }
@@ -102,7 +102,7 @@ final class Run {
         try session.refresh(table.name)
         let layout = try session.layout(table.listedFields, of: table, for: .reading)
         let tally = try session.validate(layout, mode: .resumable)
-        if options.prefer == .plaintext { session.warnOfLoneTwins(tally.counts[.twinOnly], in: table.name) }
+
         for (slot, counts) in zip(layout.slots, tally.fields) where slot.field.paths != nil {
           guard counts[.excluded] > 0, counts.total(of: [.sealed] + Outcome.faults) == 0 else { continue }
           session.warn(
@@ -120,8 +120,8 @@ final class Run {
 
   /// What another pass can put right. Rows that the database has refused would only be refused again.
   private var fixable: [Outcome] {
-    Outcome.pending + (options.assumesPlaintext ? [.damaged, .foreign] : [])
-      + (options.prefer == .plaintext ? [.twinDiffers, .damaged] : [])
+    Outcome.pending + (options.assumesPlaintext ? [.damaged, .foreign, .alreadyEncrypted] : [])
+      + (options.prefer == nil ? [] : [.twinDiffers]) + (options.prefer == .plaintext ? [.damaged] : [])
   }
 
   private func needsSweep(_ table: ProtectedTable) -> Bool {
@@ -135,11 +135,12 @@ final class Run {
     for tally in tables.flatMap({ [refused[$0.id], validated[$0.id]] }).compactMap(\.self) { summary.add(tally) }
     try session.warnOfUnheldKeys(summary.counts)
     summary.counts[.encrypted] = encrypted
-    let arriving = Outcome.pending + (options.prefer == .plaintext ? [.twinDiffers] : [])
-    let faults = Outcome.faults.filter { !arriving.contains($0) && !($0 == .twinDiffers && options.prefer != nil) }
+    let arriving = Outcome.pending + (options.prefer == nil ? [] : [.twinDiffers])
+    let faults = Outcome.faults.filter { !arriving.contains($0) }
     summary.problems.removeAll { !faults.contains($0.kind) }
     let isClean = summary.counts.total(of: faults + arriving) == 0
-    try recordValidation(passed: isClean)
+    let copies = isClean ? try session.objectionToCopies() : nil
+    try recordValidation(passed: isClean && copies == nil)
     if summary.counts.total(of: faults) > 0 {
       (summary.status, summary.hint) = (.failed, summary.counts.remedies(for: faults))
       summary.message = "left as they were: \(summary.counts.listing(faults)); the other values are encrypted"
@@ -153,6 +154,7 @@ final class Run {
         (encrypted > 0 ? "encrypted \(encrypted.counting("value")); " : "nothing new to encrypt; ") + checked
       if summary.counts[.skipped] > 0 { summary.message += "; skipped \(summary.counts[.skipped].counting("value"))" }
       summary.hint = "`migrator verify` checks again; `migrator rollback` undoes it; `migrator finalize --yes` ends it"
+      if let copies { summary.fail(because: copies, hint: Summary.copiesRemedy) }
     }
     try session.scrub(isDemanded: options.scrubs, amending: &summary)
     return summary

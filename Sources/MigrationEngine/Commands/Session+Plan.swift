@@ -4,10 +4,37 @@ extension Session {
     try attempting {
       if hasKey { _ = try dataKey() }
       let planner = try Planner(policy: requirePolicy(), catalog: catalog, state: state)
-      var plan = try Survey(planner, in: self, measuresAll: true).plan
-      if hasKey && plan.blockers.isEmpty { plan.warnings += try planner.drafts.flatMap(unreadableValues) }
+      var plan = try plan(planner, measuresAll: true)
+      guard plan.blockers.isEmpty else { return plan }
+      // A run encrypts what it has begun whatever copies there are, and fails only at its end.
+      let unfinished = state.migrations.filter { $0.status == .encrypting }.map(\.id)
+      let search = try CopySearch(of: planner.drafts.map(\.record), in: self) { $1.migration != planner.nextMigration }
+      for copy in try search.sample() {
+        if unfinished.contains(copy.original.field.migration) {
+          plan.warnings.append(copy.finding)
+        } else {
+          plan.blockers.append(copy.finding)
+        }
+      }
+      if hasKey { plan.warnings += try planner.drafts.flatMap(unreadableValues) }
       return plan
     }
+  }
+
+  /// With every check that comes before a run's first write.
+  func plan(_ planner: Planner, measuresAll: Bool) throws -> Plan {
+    let survey = try Survey(planner, in: self, measuresAll: measuresAll)
+    var plan = survey.plan
+    let walkable = planner.drafts.filter { survey.ciphertext[$0.record.name] != nil }.map(\.record.id)
+    let search = try CopySearch(of: planner.drafts.map(\.record), in: self) {
+      walkable.contains($0.id) && $1.migration == planner.nextMigration
+    }
+    if hasKey && plan.blockers.isEmpty {
+      plan.blockers += try KeyCheck(session: self).blockers(for: planner, after: survey)
+    }
+    plan.blockers += try search.sample().map(\.finding)
+    plan.warnings += search.warnings
+    return plan
   }
 
   /// The values that a run would have to report, which only the key can tell.
@@ -23,14 +50,5 @@ extension Session {
         "has values that a run will leave and report (\(counts.listing(faults))), "
           + "as in row \(rows.map(\.row).joined(separator: ", "))", remedy: counts.remedies(for: faults))
     }
-  }
-
-  /// NULL beside a twin is what a switched application writes, and also what an earlier one leaves when it erases.
-  func warnOfLoneTwins(_ count: Int, in table: TableName) {
-    guard count > 0 else { return }
-    warn(
-      Finding(
-        .twinOnly, table, nil, "has \(count.counting("twin")) with NULL for plaintext; each counts as the row's value",
-        remedy: "where the application meant to erase the value, set the twin to NULL too"))
   }
 }

@@ -37,7 +37,8 @@ extension Session {
   /// Whether a run would store what is stored already. `state` alone cannot tell: it has followed the renames.
   private func isRecorded(_ planner: Planner) throws -> Bool {
     let wanted = planner.drafts.map(\.record).sorted { $0.id < $1.id }
-    return try wanted == state.tables.filter { !$0.listedFields.isEmpty } && state == State(from: store)
+    return wanted == state.tables.filter { !$0.listedFields.isEmpty } && state == ledger.state
+      && !ledger.isOfEarlierFormat
   }
 
   private func isSchemaReady(for planner: Planner) throws -> Bool {

@@ -59,6 +59,8 @@ package struct Status: Encodable, Sendable {
   package var database: String
   package var isRunning: Bool
   package var keyID: KeyID?
+  /// Of the key that the blind indexes are under, which no rotation changes.
+  package var lookupKeyID: KeyID?
   /// Oldest first.
   package var keys: [Key]
   package var owners: Owners?
@@ -79,6 +81,7 @@ extension Session {
     let checkpoints = hasState ? try store.all(Checkpoint.self) : []
     return Status(
       engine: catalog.engine, database: catalog.label, isRunning: try store.hasRunner(), keyID: state.key?.id,
+      lookupKeyID: state.key?.lookupKeyID,
       keys: keyStatuses, owners: try ownerCounts(),
       migrations: state.migrations.map(status), tables: state.tables.map { status(of: $0, checkpoints) },
       warnings: state.remainingPlaintext,

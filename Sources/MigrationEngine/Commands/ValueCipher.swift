@@ -118,7 +118,8 @@ extension Session {
       guard let owner = options.owner else {
         throw MigrationError(.usage, "\(table.name) has a key for each owner", hint: "add --owner ID")
       }
-      return try ValueCipher(place, of: field, keyring: KeySet(current: storedKey(ofOwner: owner)))
+      let key = try storedKey(ofOwner: owner)
+      return try ValueCipher(place, of: field, keyring: KeySet(current: key, earlier: key.earlier))
     }
   }
 }

@@ -34,7 +34,13 @@ extension Session {
     do {
       return try attempting {
         if let owner = options.owner { try actAsOwner(owner, of: state.tables) }
-        return try verification(comparesSnapshots: ownerAccess == nil)
+        var result = try verification(comparesSnapshots: ownerAccess == nil)
+        if options.seeksCopies, result.status == .done, let copies = try objectionToCopies(readingEverything: true) {
+          (result.status, result.hint) = (.failed, Summary.copiesRemedy)
+          result.message += ", but \(copies)"
+        }
+        result.warnings = warnings
+        return result
       }
     } catch let stop as Stop {
       return Verification(

@@ -4,6 +4,7 @@ import FieldCrypto
 ///
 /// The secret opens a private key, and the data key is wrapped for the public one. So a rotation can put a new data key
 /// into a slot without its secret, and nothing that the old data key opens leads to the new one.
+/// Since anyone can wrap a key for a public one, the secret also vouches for the key that it was first given.
 package struct KeySlot: Recorded, Equatable, Sendable {
   package enum Kind: String, Codable, Sendable {
     case passphrase, recovery
@@ -14,7 +15,7 @@ package struct KeySlot: Recorded, Equatable, Sendable {
   }
 
   package static let table = StateTable.keys
-  private static let privateKeyContext = "slot private key"
+  private static let voucherLabel = "migrator slot voucher"
   private static let dataKeyContext = "slot data key"
   private static let agreementLabel = "migrator slot"
   private static let macLabel = "migrator slot mac"
@@ -28,6 +29,8 @@ package struct KeySlot: Recorded, Equatable, Sendable {
   package private(set) var kdf: PassphraseKDF?
   private var publicKey = ""
   private var wrappedPrivateKey = ""
+  /// Shows that a holder of the secret has had a certain data key. Nil in format 1.
+  private var voucher: String?
   /// Shows that a holder of the data key made the members above.
   private var mac = ""
   private var ephemeralKey = ""
@@ -44,8 +47,7 @@ package struct KeySlot: Recorded, Equatable, Sendable {
     self.id = try id ?? Hex.string(RandomBytes.draw(4))
     (self.kind, self.label, self.kdf, createdAt) = (kind, label, kdf, Date().timestamp)
     publicKey = Hex.string(try pair.publicKey())
-    wrappedPrivateKey = try pair.wrapped(under: kdf.key(from: secret), context: Self.privateKeyContext)
-    try seal(key)
+    try vouch(for: key, by: kdf.key(from: secret), holding: pair)
   }
 
   /// A record that cannot be read becomes a damaged slot, so that it shuts no other way in.
@@ -66,13 +68,14 @@ package struct KeySlot: Recorded, Equatable, Sendable {
 
   /// Nil if `secret` is not this slot's. A damaged slot is tried all the same, since the damage may have spared what
   /// matters, and throws if it does not open.
-  package func open(with secret: Passphrase) throws -> EncryptionKey? {
+  package func open(with secret: Passphrase) throws -> Opening? {
     do {
       guard let wrappingKey = try kdf?.key(from: secret) else { throw CryptoError.damagedWrappedKey }
-      let pair = try KeyPair(unwrapping: wrappedPrivateKey, under: wrappingKey, context: Self.privateKeyContext)
+      let pair = try KeyPair(unwrapping: wrappedPrivateKey, under: wrappingKey, context: privateKeyContext)
       let ephemeral = try Self.bytes(of: ephemeralKey)
-      return try pair.sharedKey(with: ephemeral, salt: ephemeral + pair.publicKey(), label: Self.agreementLabel)
+      let key = try pair.sharedKey(with: ephemeral, salt: ephemeral + pair.publicKey(), label: Self.agreementLabel)
         .unwrap(wrappedKey, context: Self.dataKeyContext)
+      return Opening(key: key, slot: self, wrappingKey: wrappingKey, pair: pair)
     } catch CryptoError.wrongWrappingKey {
       guard try isIntact() else { throw CryptoError.damagedWrappedKey }
       return nil
@@ -91,6 +94,26 @@ package struct KeySlot: Recorded, Equatable, Sendable {
     return slot
   }
 
+  /// The wrap says whether there is a voucher, so that nobody without the secret can take one away.
+  private var privateKeyContext: String { voucher == nil ? "slot private key" : "slot private key 2" }
+
+  var hasVoucher: Bool { voucher != nil }
+
+  func vouches(for key: EncryptionKey, by wrappingKey: EncryptionKey) throws -> Bool {
+    try wrappingKey.derived(Self.voucherLabel).isCode(voucher ?? "", of: Self.fingerprint(of: key))
+  }
+
+  mutating func vouch(for key: EncryptionKey, by wrappingKey: EncryptionKey, holding pair: KeyPair) throws {
+    voucher = try wrappingKey.derived(Self.voucherLabel).code(of: Self.fingerprint(of: key))
+    wrappedPrivateKey = try pair.wrapped(under: wrappingKey, context: privateKeyContext)
+    try seal(key)
+  }
+
+  /// A key's id is too short to stand for it against someone who searches for another.
+  private static func fingerprint(of key: EncryptionKey) throws -> [UInt8] {
+    Array(try key.derived(voucherLabel).code(of: []).utf8)
+  }
+
   private mutating func seal(_ key: EncryptionKey) throws {
     let pair = try KeyPair()
     let (ephemeral, recipient) = (try pair.publicKey(), try Self.bytes(of: publicKey))
@@ -104,7 +127,7 @@ package struct KeySlot: Recorded, Equatable, Sendable {
   private var authenticatedMembers: [String?] {
     let costs = [kdf?.costs.memoryKiB, kdf?.costs.passes, kdf?.costs.lanes, kdf?.costs.rounds]
     return [id, kind.rawValue, label, createdAt, kdf?.name.rawValue, kdf?.salt] + costs.map { $0?.description }
-      + [publicKey, wrappedPrivateKey]
+      + [publicKey, wrappedPrivateKey] + (voucher == nil ? [] : [voucher])
   }
 
   private func currentChecksum() throws -> String {

@@ -29,12 +29,18 @@ extension Session {
     for slot in state.slots where slot.kind == kind || slot.kind == .unknown {
       try pacer.checkSignal()
       do {
-        guard let opened = try slot.open(with: secret) else { continue }
+        guard let opening = try slot.open(with: secret) else { continue }
+        let opened = opening.key
         guard opened.id == state.key?.id ?? opened.id else {
           faults.append("the key slot \(slot.id) holds the key \(opened.id), which is not this database's")
           continue
         }
+        guard try opening.isVouchedFor(among: state.key) else {
+          faults.append("the key slot \(slot.id) was altered: its \(kind.noun) never vouched for the key \(opened.id)")
+          continue
+        }
         (key, openedSlot) = (opened, slot.id)
+        renewedSlot = try opening.renewed().map { (slot, $0) }
         for finding in try state.damagedSlots() { warn(finding) }
         return opened
       } catch CryptoError.damagedWrappedKey {

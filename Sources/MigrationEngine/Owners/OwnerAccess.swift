@@ -23,8 +23,8 @@ extension Session {
     var access = OwnerAccess(owner: owner, hasMainKey: key != nil && key?.id == state.key?.id)
     let isTyped = key == nil && passphrase == nil
     if isTyped { passphrase = try prompt() }
-    if let key, key.id == row?.keyID {
-      access.key = key
+    if let key, let row, key.id == row.keyID {
+      access.key = try row.addingEarlierKeys(to: key)
     } else if let row, row.mainKeyID.map({ state.key?.allIDs.contains($0) }) != true {
       if !access.hasMainKey || (passphrase != nil && row.isUnderPassphrase) { access.key = try ownKey(in: row) }
     } else if row == nil && state.key == nil && makesKey {

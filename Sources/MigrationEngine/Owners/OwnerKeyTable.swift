@@ -19,6 +19,11 @@ package struct OwnerKeyTable {
     try rows(.owners([owner])).first { $0.ownerID == OwnerID(owner) }
   }
 
+  /// The row that holds this key, as its present one or an earlier one. Only the former has an index.
+  package func row(holding id: KeyID) throws -> WrappedOwnerKey? {
+    try rows(.key(id)).first ?? rows(.mentioning(id)).first { $0.allKeyIDs.contains(id) }
+  }
+
   package func count(_ query: OwnerKeyQuery? = nil) throws -> Int { try store.countOwnerKeys(query, in: catalog) }
 
   package func remove(_ query: OwnerKeyQuery) throws {

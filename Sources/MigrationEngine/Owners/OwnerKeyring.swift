@@ -25,7 +25,7 @@ final class OwnerKeyring: Keyring, @unchecked Sendable {
 
   func key(for purpose: KeyPurpose, id: KeyID?, owner: OwnerID?) throws -> EncryptionKey? {
     guard purpose == .values else { return try source.main.key(for: purpose, id: id, owner: nil) }
-    if let id { return try entry(of: id, near: owner)?.key }
+    if let id { return try entry(of: id, near: owner)?.key?.member(id) }
     guard let owner else { return nil }
     if let entry = try entry(of: owner) { return entry.key }
     let key = try EncryptionKey.generate()
@@ -33,7 +33,9 @@ final class OwnerKeyring: Keyring, @unchecked Sendable {
     return key
   }
 
-  func openingKeys(owner: OwnerID?) throws -> [EncryptionKey] { try owner.flatMap(entry)?.key.map { [$0] } ?? [] }
+  func openingKeys(owner: OwnerID?) throws -> [EncryptionKey] {
+    try owner.flatMap(entry)?.key.map { [$0] + $0.earlier } ?? []
+  }
 
   func absence(of id: KeyID?, owner: OwnerID?) throws -> KeyAbsence? {
     if let id, let entry = try entry(of: id, near: owner) { return entry.absence }
@@ -62,12 +64,15 @@ final class OwnerKeyring: Keyring, @unchecked Sendable {
 
   /// The row's own owner usually has the key. If not, the row has changed hands.
   private func entry(of id: KeyID, near owner: OwnerID?) throws -> Entry? {
-    if let owner, let own = try entry(of: owner), (own.key?.id ?? rows[owner]?.keyID) == id { return own }
+    if let owner, let own = try entry(of: owner) {
+      let holdsIt = own.key.map { $0.member(id) != nil } ?? rows[owner]?.allKeyIDs.contains(id)
+      if holdsIt == true { return own }
+    }
     if let known = byID[id] { return known }
     // A value under a main key is out of place here, and is moved as one that has changed hands is.
     if let key = try source.main.key(for: .values, id: id, owner: nil) { return .held(key) }
     if let absence = try source.main.absence(of: id, owner: nil) { return .absent(absence) }
-    let entry = try source.isErased(id) ? .absent(.forgotten) : source.table?.rows(.key(id)).first.map(open)
+    let entry = try source.isErased(id) ? .absent(.forgotten) : source.table?.row(holding: id).map(open)
     byID[id] = .some(entry)
     return entry
   }

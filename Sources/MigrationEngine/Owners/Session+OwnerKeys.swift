@@ -38,32 +38,25 @@ extension Session {
     return creation
   }
 
-  /// Removes the keys that we hold once no value is under them, and the table if it is ours and nobody else's key is in
-  /// it. The caller holds the transaction.
-  func releaseOwnerKeys(in state: inout State) throws -> SchemaChange? {
-    guard let record = state.ownerKeys, !record.hasUntrackedValues,
-      state.tables.allSatisfy({ $0.ownerColumn == nil || $0.fields.isEmpty })
-    else {
-      return nil
-    }
+  /// Removes the keys that we hold, and the table if it is ours and nobody else's key is in it.
+  func releaseOwnerKeys() throws {
+    guard let record = state.ownerKeys else { return }
+    let drop = SchemaChange(on: record.name, [], statements: ["DROP TABLE \(record.name.sql)"], lock: "exclusive")
+    var isDropped = false
     do {
-      let removal = try store.transaction { () -> SchemaChange? in
-        guard let table = try ownerKeyTable() else { return nil }
+      try transaction { state in
+        state.ownerKeys = nil
+        guard let table = try ownerKeyTable() else { return }
         for id in state.key?.allIDs ?? [] { try table.remove(.under(id)) }
-        guard !record.isAdopted, try table.count() == 0 else { return nil }
-        let removal = SchemaChange(
-          on: record.name, [], statements: ["DROP TABLE \(record.name.sql)"], lock: "exclusive")
-        _ = try store.apply(removal)
-        return removal
+        isDropped = try !record.isAdopted && table.count() == 0
+        if isDropped { _ = try store.apply(drop) }
       }
-      state.ownerKeys = nil
-      return removal
+      if isDropped { pacer.emit(.schemaChanged(drop)) }
     } catch let error as StoreError where !error.isTransient {
       warn(
         Finding(
           .schemaNotRestored, record.name, nil, "keeps its keys: \(error.message)",
           remedy: "no field needs them now, so you may remove them"))
-      return nil
     }
   }
 
@@ -93,5 +86,12 @@ extension Session {
         "values were left as they are (\(counts.listing(Outcome.unheld))); "
           + "\(owners.counting("owner")) \(owners == 1 ? "has" : "have") a key that is not ours to open",
         remedy: counts.remedies(for: Outcome.unheld)))
+  }
+}
+
+extension State {
+  /// Whether no field is under an owner's key any more, and nothing that a rollback has stopped tracking can be.
+  var hasIdleOwnerKeys: Bool {
+    ownerKeys?.hasUntrackedValues == false && tables.allSatisfy { !$0.hasOwners || $0.fields.isEmpty }
   }
 }

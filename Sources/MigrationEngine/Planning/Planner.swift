@@ -25,6 +25,7 @@ struct Planner {
       for hazard in try draft.hazards(in: catalog) { findings.add(hazard, in: draft.record.name) }
     }
     findings.blockers += catalog.ownerKeyBlockers(for: drafts.map(\.record), in: state)
+    findings.blockers += NameCheck(drafts: drafts, catalog: catalog, state: state).blockers
     checkUnlistedFields(in: state, catalog)
     checkUnfinishedWork(in: state)
     guard !drafts.isEmpty else {

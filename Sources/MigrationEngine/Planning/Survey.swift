@@ -13,6 +13,8 @@ struct Survey {
   private(set) var plan: Plan
   private var findings: Findings
   private var values = 0
+  /// For each table that has new fields, and can be read.
+  private(set) var ciphertext: [TableName: StoredCiphertext] = [:]
 
   /// A run that only resumes does not measure again, so that it starts at its checkpoint.
   init(_ planner: Planner, in session: Session, measuresAll: Bool, isBrief: Bool = false) throws {
@@ -46,6 +48,7 @@ struct Survey {
     guard unusableConditions.isEmpty, measures else { return }
     let measure = isBrief ? nil : try measure(draft)
     for hazard in try confirmedSuspicions(in: draft, edits: edits) { findings.add(hazard, in: record.name) }
+    if let key = draft.key, !draft.newFields.isEmpty { try examineNewFields(of: draft, by: key) }
     guard let measure else { return }
     (table.rows, table.rowsLeft) = (measure.rows, measure.rowsLeft)
     session.walker.rowCounts[record.name] = measure.rows
@@ -54,6 +57,15 @@ struct Survey {
     addDisk(of: draft, measure)
     let hazards = try collisions(in: draft) + oversizedValues(in: draft, measure) + draft.inexactValues(in: session)
     for hazard in hazards { findings.add(hazard, in: record.name) }
+  }
+
+  private mutating func examineNewFields(of draft: TableDraft, by key: WalkKey) throws {
+    if !isBrief, let missed = try RowCount.obstacle(toWalking: draft.table, by: key, in: session.store) {
+      return findings.blockers.append(missed)
+    }
+    let found = try StoredCiphertext(in: draft, session: session, isSample: isBrief)
+    ciphertext[draft.record.name] = found
+    findings.blockers += try found.blockers + LengthCheck.blockers(in: draft, session: session)
   }
 
   private func measure(_ draft: TableDraft) throws -> TableMeasure {
@@ -180,7 +192,8 @@ extension TableIndex {
 extension ProtectedField {
   /// An upper bound, with room for a type's name and a row key of ordinary length.
   fileprivate func sealedSize(of bytes: Int) -> Int {
-    EnvelopeFormat.overhead(context: bind == .unbound ? nil : context) + 12 + (bind == .row ? 64 : 0) + (bytes * 4 + 2)
-      / 3
+    let content = Padding(toMultipleOf: pad)?.paddedCount(of: bytes) ?? bytes
+    let overhead = EnvelopeFormat.overhead(context: bind == .unbound ? nil : context, isPadded: pad != nil)
+    return overhead + 12 + (bind == .row ? 64 : 0) + (content * 4 + 2) / 3
   }
 }

@@ -8,6 +8,15 @@ extension TableDraft {
           "has `downcase`, so it loses its letter case, and a rollback cannot give it back",
           remedy: "leave `downcase` out unless the model has it"))
     }
+    if field.isAmbiguous && !record.hasOneVersion && !newFields.isEmpty {
+      let remedy = "give it `into: \(field.column)_ciphertext`, which keeps the two apart"
+      hazards.append(
+        .blocker(
+          .lossyFormat, field.column, .always,
+          "holds blobs, so only the row's version could tell its plaintext from damaged ciphertext, and that takes "
+            + "a version column, one migration and one `when` for all the table's fields",
+          remedy: newFields.contains(field.column) ? remedy : "roll the table back, and \(remedy)"))
+    }
     if record.isGuarded && field.prefix == nil {
       hazards.append(
         .warning(

@@ -45,6 +45,14 @@ struct TableDraft {
 
   func field(_ column: String) -> ProtectedField? { record.fields.first { $0.column == column } }
 
+  func policy(of column: String, in catalog: Catalog) -> FieldPolicy? {
+    entry.fields.first { catalog.sameName($0.name.value, column) }
+  }
+
+  func asksForContext(of column: String, in catalog: Catalog) -> Bool {
+    (policy(of: column, in: catalog)?.context ?? entry.context) != nil
+  }
+
   /// The conditions as written, for errors that point into the policy.
   var writtenConditions: [Located<String>] { ([entry.when] + entry.fields.map(\.when)).compactMap(\.self) }
 
@@ -103,6 +111,11 @@ struct TableDraft {
     {
       (field.paths, widensScope) = (paths + added, true)
     }
+    // Values that have padding keep it, and only `pad: false` stops new ones from getting it.
+    if let pad = policy.pad, pad.size != field.pad {
+      field.pad = pad.size
+      widensScope = widensScope || pad.size != nil
+    }
     let conditions = [entry.when, policy.when].compactMap { $0?.value }
     let condition = conditions.count > 1 ? conditions.map(SQLText.enclose).joined(separator: " AND ") : conditions.first
     widensScope = widensScope || field.condition != condition || !field.isListed
@@ -128,16 +141,21 @@ struct TableDraft {
     // A column that an earlier rollback had to leave wide still has its first type on record.
     let type = record.edits.first { $0.kind == .widen && $0.name == column.name }?.type ?? column.type
     let twin = policy.into.map { spelled($0.value, catalog) }
+    let tableContext = entry.context?.value ?? table.name.name
     return ProtectedField(
-      column: column.name, context: "\(table.name.name).\(column.name)", migration: migration, bind: policy.bind,
+      column: column.name, context: policy.context?.value ?? "\(tableContext).\(column.name)", migration: migration,
+      bind: policy.bind,
       rowKey: [], originalType: type,
-      library: policy.library.map { LibraryRecord(settings: $0, table: table.name.name, column: twin ?? column.name) },
+      library: policy.library.map { LibraryRecord(settings: $0, table: tableContext, column: twin ?? column.name) },
       paths: policy.paths.isEmpty ? nil : policy.paths.map(\.text), twin: twin)
   }
 
   private mutating func checkUnchanged(_ field: ProtectedField, _ policy: FieldPolicy, _ catalog: Catalog) {
     var settings: [String] = []
     if field.bind != policy.bind { settings.append("`bind: \(field.bind.rawValue)`") }
+    let keepsContext =
+      policy.context.map { $0.value == field.context } ?? entry.context.map { field.context.hasPrefix($0.value + ".") }
+    if keepsContext == false { settings.append("`context: \(field.context)`") }
     if field.twin != policy.into.map({ spelled($0.value, catalog) }) {
       settings.append(field.twin.map { "`into: \($0)`" } ?? "no `into`")
     }

@@ -69,7 +69,7 @@ package struct Finding: Equatable, Sendable {
     case triggersSuppressed = "triggers_suppressed"
     case twinNotFinal = "twin_not_final"
     case twinNotPublished = "twin_not_published"
-    case twinOnly = "twin_only"
+
     case typeNotChecked = "type_not_checked"
     case unexaminedTable = "unexamined_table"
     case unguardedField = "unguarded_field"

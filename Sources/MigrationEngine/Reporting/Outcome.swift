@@ -21,10 +21,15 @@ package enum Outcome: Int, CaseIterable, Sendable {
   case locked, forgotten
   /// Plaintext in a row whose owner is NULL.
   case ownerless
+  /// Ciphertext in another format than the field's.
+  case alreadyEncrypted
+  /// Sealed with less padding than the field asks for. It is counted as sealed too.
+  case unpadded
+  /// Sealed, around ciphertext under a key that is being replaced. It is counted as sealed too.
+  case nestedCiphertext
+  /// The plaintext beside a twin is another value, or has been set to NULL.
   case twinDiffers
-  /// Sealed, with NULL in the plaintext column before `finalize`. It is counted as sealed too.
-  case twinOnly
-  /// Sealed, locked or forgotten, with plaintext beside it after `finalize`. It is counted in its class too.
+  /// Sealed, locked, forgotten or kept, with plaintext beside it after `finalize`. It is counted in its class too.
   case twinRefilled
   case staleIndex
   /// A row whose version is 0 though it holds nothing to encrypt.
@@ -49,9 +54,11 @@ package enum Outcome: Int, CaseIterable, Sendable {
   }
 
   /// What `run` puts right by itself.
-  static let pending: [Outcome] = [.plaintext, .staleIndex]
+  static let pending: [Outcome] = [.plaintext, .staleIndex, .unpadded]
   /// What no command overwrites unasked.
-  static let unreadable: [Outcome] = [.misplaced, .damaged, .foreign, .malformed, .inexact, .retiredKey, .ownerless]
+  static let unreadable: [Outcome] = [
+    .misplaced, .damaged, .foreign, .malformed, .inexact, .retiredKey, .ownerless, .alreadyEncrypted,
+  ]
   /// What is out of the operator's reach by design.
   static let unheld: [Outcome] = [.skipped, .locked, .forgotten]
   package static let faults: [Outcome] = pending + unreadable + [.twinDiffers, .twinRefilled, .rejected]
@@ -71,8 +78,11 @@ package enum Outcome: Int, CaseIterable, Sendable {
     case .forgotten: "under a key that was destroyed"
     case .ownerless: "plaintext, in a row with no owner"
     case .retiredKey: "under a key that was rotated out"
-    case .twinDiffers: "the plaintext and its twin differ"
-    case .twinRefilled: "plaintext was written beside its twin after `finalize`"
+    case .alreadyEncrypted: "ciphertext already, in another format than the field's"
+    case .unpadded: "encrypted, but with its length showing"
+    case .nestedCiphertext: "encrypted, around ciphertext that is still under the old key"
+    case .twinDiffers: "the plaintext and its twin differ, or the plaintext is NULL"
+    case .twinRefilled: "plaintext lies beside its twin after `finalize`"
     case .staleIndex: "the blind index does not match the value"
     case .restored: "was damaged, and has the snapshot's value again"
     case .rejected: "the database refused the new value"
@@ -83,7 +93,11 @@ package enum Outcome: Int, CaseIterable, Sendable {
   /// The way out of a fault.
   package var remedy: String? {
     switch self {
-    case .plaintext, .staleIndex: "`migrator run` brings such rows up to date"
+    case .plaintext, .staleIndex, .unpadded: "`migrator run` brings such rows up to date"
+    case .alreadyEncrypted:
+      "stop whatever writes that format, and have it decrypt those values; `migrator run --assume-plaintext` encrypts them once more"
+    case .nestedCiphertext:
+      "have the application write such values anew; --ignore-unlisted retires the old key regardless"
     case .misplaced:
       "move a misplaced value back, or add --accept-misplaced to a `rollback`, which decrypts it with the rest"
     case .damaged:
@@ -93,7 +107,8 @@ package enum Outcome: Int, CaseIterable, Sendable {
       "give the field `foreign: keep` to accept foreign values; "
         + "if they only look like ciphertext, `migrator run --assume-plaintext`"
     case .twinDiffers:
-      "--prefer plaintext or --prefer ciphertext says which side of a twin is right; the other is discarded"
+      "--prefer plaintext or --prefer ciphertext says which side of a twin is right, and the other is discarded: "
+        + "plaintext if the application still uses that column, and ciphertext once it has switched to the twin"
     case .skipped, .locked: "an owner reaches their own rows with --owner and their passphrase or key"
     case .forgotten: "forgotten values can be deleted"
     case .ownerless: "give such rows an owner, or leave them out with `when`"
@@ -102,7 +117,7 @@ package enum Outcome: Int, CaseIterable, Sendable {
     case .malformed, .inexact: "correct such values, or leave their rows out with `when`"
     case .twinRefilled:
       "stop the application writing the plaintext column, then `migrator finalize --yes`; "
-        + "beside a locked or forgotten twin, which it cannot compare, set the plaintext to NULL yourself"
+        + "beside a locked, forgotten or foreign twin, which it cannot compare, set the plaintext to NULL yourself"
     case .rejected: "change the refused rows or the constraint, then repeat the command"
     default: nil
     }

@@ -64,6 +64,9 @@ package struct Options: Sendable {
 
   package init() {}
 
+  /// To prefer a twin is to empty the plaintext that differs from it.
+  var sealingPurpose: TableLayout.Purpose { prefer == .ciphertext ? .emptying : .sealing }
+
   /// The options that change what a transform decides.
   var variant: String { "\(assumesPlaintext) \(acceptsMisplaced) \(prefer?.rawValue ?? "")" }
 }

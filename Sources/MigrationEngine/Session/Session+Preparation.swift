@@ -1,3 +1,5 @@
+import FieldCrypto
+
 extension Session {
   /// Records the policy's tables, before anything is changed for them. New fields join the migration `next`.
   func adopt(_ drafts: [TableDraft], as next: Int) throws {
@@ -19,6 +21,10 @@ extension Session {
       record.updateFields {
         if $0.isListed { $0.isRollingBack = false }
         if $0.isListed && options.assumesPlaintext { $0.holdsLookalikes = true }
+        if $0.isListed && $0.twin != nil && options.prefer == .ciphertext && !isForOneOwner { $0.isSwitched = true }
+      }
+      for index in record.fields.indices where draft.newFields.contains(record.fields[index].column) {
+        record.fields[index].blankTwin = try blankTwin(of: record.fields[index], in: draft.table)
       }
       adopted.put(record)
     }
@@ -42,6 +48,14 @@ extension Session {
       try walker.clear([.decrypt, .encrypt, .validate])
       $0 = adopted
     }
+  }
+
+  /// The type of the empty values in a twin column that the application has made, if it has any.
+  private func blankTwin(of field: ProtectedField, in table: TableCatalog) throws -> ValueType? {
+    guard let twin = field.twin.flatMap({ table[column: $0] }), twin.holdsAnyText || twin.holdsBlobs else { return nil }
+    let name = SQLText.quote(twin.name)
+    guard try store.hasRows(in: table, where: "length(\(name)) = 0") else { return nil }
+    return try twin.holdsAnyText && store.hasRows(in: table, where: "\(name) = ''") ? .text : .blob
   }
 
   func prepare(_ drafts: [TableDraft]) throws {

@@ -2,6 +2,7 @@ import FieldCrypto
 
 extension Session {
   /// Takes a table's rows, or a range of them, through a transform. Each job makes one of its own.
+  /// A walk that only reads a whole table, or holds its lock, ends in a claim, and so is held to a count.
   func walk(
     _ layout: TableLayout, in phase: Phase, mode: Walk.Mode = .resumable, over range: KeyRange? = nil,
     isSilent: Bool = false, making transform: @escaping (any Keyring) throws -> any RowTransform
@@ -18,7 +19,9 @@ extension Session {
         return OwnedRows(source, ownerCell: cell, storesKeys: storesKeys, making: transform)
       }
     }
-    return try walker.run(walk, over: range)
+    if !walk.writes { walk.vouchingKey = try keyring.key(for: .values, id: nil, owner: nil) }
+    guard range == nil, !walk.writes || mode == .locked else { return try walker.run(walk, over: range) }
+    return try RowCount(of: layout.selection, in: store).proving(isLocked: mode == .locked) { try walker.run(walk) }
   }
 
   func validate(_ layout: TableLayout, mode: Walk.Mode, phase: Phase = .validate) throws -> Tally {

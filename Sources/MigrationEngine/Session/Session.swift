@@ -26,7 +26,11 @@ package final class Session {
   private(set) var hasWritten = false
   private let libraryKeys = LibraryKeys(environment: ProcessInfo.processInfo.environment)
   /// What is in the database; `state` is ahead of it by the renames in the policy.
-  private var storedState = State()
+  private(set) var ledger = Ledger()
+  /// The key that a rotation or an import is about to make the database's.
+  package var incomingKey: EncryptionKey?
+  /// The slot that yielded the key, as it was and with its secret's word for that key. The next write stores it.
+  var renewedSlot: (old: KeySlot, new: KeySlot)?
 
   package init(
     store: any Store, policy: Policy?, credential: Credential, options: Options, stop: StopRequest = StopRequest(),
@@ -46,11 +50,13 @@ package final class Session {
 
   /// Reads the state and the catalog anew.
   package func load(describesTables: Bool = true) throws {
-    storedState = try State(from: store)
-    state = storedState
+    ledger = try Ledger(reading: store)
+    try authenticateIfKeyIsAtHand()
+    state = ledger.state
+    if ledger.isOfEarlierFormat { state.fillInEarlierFormat() }
     walker = Walker(store: store, pacer: pacer, batchSize: batchSize)
     catalog = try store.catalog()
-    guard describesTables else { return }
+    guard describesTables else { return try state.followDroppedPlaintext(in: store) }
     let written = policy.map { $0.tables.map(\.name) + $0.reviewed.map(\.table) } ?? []
     let listed = written.compactMap { catalog.table(named: $0.value) }
     let hasOwners = state.ownerKeys != nil || policy?.tables.contains { $0.keyPer != nil } == true
@@ -82,7 +88,16 @@ package final class Session {
           ? "a rotation has replaced it: give the new key" : "give that key with --key-file or MIGRATOR_KEY")
           + "; nothing was changed")
     }
+    // Only a store of owners' rows alone can do without a key's record, and so without a seal.
+    guard state.key != nil || state.tables.allSatisfy({ $0.hasOwners || $0.fields.isEmpty }) else {
+      throw MigrationError.alteredState
+    }
+    try ledger.authenticate(under: key)
     return key
+  }
+
+  private func authenticateIfKeyIsAtHand() throws {
+    if let key, key.id == ledger.state.key?.id { try ledger.authenticate(under: key) }
   }
 
   package func keyring() throws -> any Keyring {
@@ -96,16 +111,13 @@ package final class Session {
     LibraryKeyring(adding: libraryKeys, to: keyring, improvises: options.isDryRun)
   }
 
-  package func newKeyRecord() throws -> KeyRecord {
-    let key = try dataKey()
-    let lookup = try KeySet(current: key).key(for: .lookup, id: nil, owner: nil) ?? key
-    return KeyRecord(
-      id: key.id, since: Date().timestamp, wrappedLookupKey: try key.wrap(lookup, context: KeyRecord.lookupContext))
-  }
+  package func newKeyRecord() throws -> KeyRecord { try KeyRecord(dataKey()) }
 
   func layout(_ fields: [ProtectedField], of table: ProtectedTable, for purpose: TableLayout.Purpose) throws
     -> TableLayout
   {
+    var fields = fields
+    for index in fields.indices where options.prefer == .ciphertext { fields[index].isSwitched = true }
     var layout = try TableLayout(fields, of: table, in: catalog.tables[table.name] ?? refresh(table.name), for: purpose)
     layout.narrow(toOwner: ownerAccess?.owner)
     return layout
@@ -124,22 +136,27 @@ package final class Session {
   package func commit(_ change: (inout State) throws -> Void) throws {
     var changed = state
     try change(&changed)
-    if changed != storedState { try transaction { $0 = changed } }
+    let isUpgrade = ledger.isOfEarlierFormat && key?.id == state.key?.id
+    if changed != ledger.state || isUpgrade || renewedSlot != nil { try transaction { $0 = changed } }
   }
 
   /// Runs `body` and stores its change of the state in one durable transaction, trying again if a lock is refused.
   package func transaction(_ body: (inout State) throws -> Void) throws {
-    state = try Backoff.retrying(pacer) {
+    try authenticateIfKeyIsAtHand()
+    ledger = try Backoff.retrying(pacer) {
       try store.transaction {
         var changed = state
         try body(&changed)
-        try changed.write(over: storedState, to: store)
+        if let (old, new) = renewedSlot { changed.slots.replace([old], with: [new]) }
+        let sealingKey = [key, incomingKey].compactMap(\.self).first { $0.id == changed.key?.id }
+        let written = try ledger.writing(changed, under: sealingKey, to: store)
         history?.keyID = changed.key?.id ?? state.key?.id
         if let history, !hasWritten { try store.put(history) }
-        return changed
+        return written
       }
     }
-    storedState = state
+    state = ledger.state
+    renewedSlot = nil
     hasWritten = true
   }
 

@@ -3,7 +3,7 @@ import FieldCrypto
 /// The data key that the database's values are sealed under. It holds nothing that is not wrapped.
 package struct KeyRecord: Recorded, Equatable, Sendable {
   package static let table = StateTable.meta
-  static let lookupContext = "lookup"
+
   static let name = "key"
   package var recordName: String { Self.name }
 
@@ -12,11 +12,41 @@ package struct KeyRecord: Recorded, Equatable, Sendable {
   /// How many values we have sealed under it.
   package var seals = 0
   /// The key of the blind indexes, wrapped under the data key so that it outlives it.
-  package var wrappedLookupKey: String
+  private var wrappedLookupKey: String
+  /// Nil in format 1, whose state has no seal.
+  package private(set) var lookupKeyID: KeyID?
   /// The keys that rotations have replaced, oldest first.
   package var earlier: [EarlierKey] = []
   /// Whether a rollback has stopped tracking something that may still be under it.
   package var hasUntrackedValues = false
+
+  /// For a database's first key.
+  init(_ key: EncryptionKey) throws {
+    try self.init(key, lookup: KeySet(current: key).lookupKey())
+  }
+
+  private init(_ key: EncryptionKey, lookup: EncryptionKey) throws {
+    id = key.id
+    since = Date().timestamp
+    lookupKeyID = lookup.id
+    wrappedLookupKey = try key.wrap(lookup, context: Self.lookupContext(isSealed: true))
+  }
+
+  /// Whether the state must have a seal.
+  var isSealed: Bool { lookupKeyID != nil }
+
+  mutating func markSealed(under key: EncryptionKey) throws {
+    if isSealed { return }
+    let sealed = try KeyRecord(key, lookup: lookupKey(under: key))
+    lookupKeyID = sealed.lookupKeyID
+    wrappedLookupKey = sealed.wrappedLookupKey
+  }
+
+  func lookupKey(under key: EncryptionKey) throws -> EncryptionKey {
+    try key.unwrap(wrappedLookupKey, context: Self.lookupContext(isSealed: isSealed))
+  }
+
+  private static func lookupContext(isSealed: Bool) -> String { isSealed ? "lookup 2" : "lookup" }
 
   package var allIDs: [KeyID] { [id] + earlier.map(\.id) }
 
@@ -44,12 +74,17 @@ extension KeyRecord {
     }
     return KeySet(
       current: key, earlier: opening, retired: retired,
-      lookup: try key.unwrap(wrappedLookupKey, context: Self.lookupContext))
+      lookup: try lookupKey(under: key))
   }
 
   /// An earlier key, if the record still holds it.
   package func earlierKey(_ id: KeyID, under key: EncryptionKey) throws -> EncryptionKey? {
     try earlier.first { $0.id == id }?.wrapped.map { try key.unwrap($0, context: EarlierKey.context) }
+  }
+
+  /// Those that open under `key`, which need not be the recorded one.
+  package func earlierKeys(under key: EncryptionKey) -> [EncryptionKey] {
+    earlier.compactMap { try? earlierKey($0.id, under: key) }
   }
 
   /// The record once `new` has taken the place of this one's key, `old`.
@@ -62,10 +97,10 @@ extension KeyRecord {
       others[index].wrapped = try others[index].wrapped.map { try moved($0, EarlierKey.context) }
     }
     others.append(EarlierKey(id: id, since: since, wrapped: try new.wrap(old, context: EarlierKey.context)))
-    return KeyRecord(
-      id: new.id, since: Date().timestamp, wrappedLookupKey: try moved(wrappedLookupKey, Self.lookupContext),
-      earlier: others,
-      hasUntrackedValues: hasUntrackedValues)
+    var record = try KeyRecord(new, lookup: lookupKey(under: old))
+    record.earlier = others
+    record.hasUntrackedValues = hasUntrackedValues
+    return record
   }
 }
 

@@ -39,13 +39,18 @@ extension ProtectedField {
     }
   }
 
-  package func makeFormat(keyring: any Keyring) throws -> any ValueFormat {
+  package func makeFormat(keyring: any Keyring, drawsAhead: Bool = false) throws -> any ValueFormat {
+    let padding = Padding(toMultipleOf: pad)
     let context = bind == .unbound ? nil : context
     if let paths {
       return try DocumentFormat(
-        paths: paths.map(JSONPath.init), context: context, bindsRow: bind == .row, keyring: keyring)
+        paths: paths.map(JSONPath.init), context: context, bindsRow: bind == .row, padding: padding, keyring: keyring,
+        drawsAhead: drawsAhead)
     }
-    guard let library else { return try EnvelopeFormat(context: context, bindsRow: bind == .row, keyring: keyring) }
+    guard let library else {
+      return try EnvelopeFormat(
+        context: context, bindsRow: bind == .row, padding: padding, keyring: keyring, drawsAhead: drawsAhead)
+    }
     return try LibraryFormat(
       library.settings, shape: originalType.encoding, table: library.table, column: library.column,
       key: key(in: keyring), earlierKeys: Array(keyring.openingKeys(owner: nil).dropFirst()),

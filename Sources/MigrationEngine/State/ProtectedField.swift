@@ -1,3 +1,4 @@
+import FieldCrypto
 import MigrationPolicy
 
 package struct ProtectedField: Equatable, Codable, Sendable {
@@ -28,6 +29,15 @@ package struct ProtectedField: Equatable, Codable, Sendable {
   package var isRollingBack = false
   /// Whether `--assume-plaintext` may have sealed values that will look damaged once they are opened.
   package var holdsLookalikes = false
+
+  /// The size that its plaintexts are padded to a multiple of.
+  package var pad: Int?
+  /// Whether the operator has said that the application writes the twin, so that NULL beside it is no difference.
+  package var isSwitched: Bool?
+  /// The type of the empty value that stood for "not filled" in the application's own twin column.
+  package var blankTwin: ValueType?
+  /// What its column was called before, any of which `renamed_from` may give.
+  package var formerNames: [String]?
 
   /// Where its ciphertext is.
   package var storedColumn: String { twin ?? column }

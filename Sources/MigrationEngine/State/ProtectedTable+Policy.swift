@@ -10,6 +10,8 @@ extension ProtectedTable {
       (policy.into, policy.library) = (field.twin.map { Located($0) }, field.library?.settings)
       policy.paths = try (field.paths ?? []).map(JSONPath.init)
       policy.when = field.condition.map { Located($0) }
+      policy.pad = field.pad.map(FieldPolicy.Pad.multiple)
+      if field.context != "\(self.name.name).\(field.column)" { policy.context = Located(field.context) }
       return policy
     }
     var entry = TablePolicy(name: Located(name), fields: listed)

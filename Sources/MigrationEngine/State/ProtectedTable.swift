@@ -22,6 +22,8 @@ package struct ProtectedTable: Recorded, Equatable, Sendable {
   package var owed: Set<Work> = []
   package var validation: Validation?
   package var scrub: Scrub?
+  /// What it was called before, any of which `renamed_from` may give.
+  package var formerNames: [TableName]?
 
   /// The last time that a run read every value back.
   package struct Validation: Equatable, Codable, Sendable {

@@ -5,28 +5,84 @@ extension State {
   mutating func followRenames(in policy: Policy?, catalog: Catalog) {
     for entry in policy?.tables ?? [] {
       guard let name = catalog.table(named: entry.name.value), let described = catalog.tables[name] else { continue }
-      let recorded = tables.map(\.name)
-      if !recorded.contains(name), let written = entry.renamedFrom,
-        let old = catalog.table(named: written.value, among: recorded), let index = recorded.firstIndex(of: old)
-      {
-        tables[index].name = name
-      }
+      if let written = entry.renamedFrom?.value { followTable(from: written, to: name, catalog) }
       guard let index = tables.firstIndex(where: { $0.name == name }) else { continue }
       tables[index].followPromotions(in: entry, described, catalog)
+      tables[index].forgetFieldsRecordedTwice(in: entry, described, catalog)
       tables[index].rename(tables[index].renames(in: entry, described, catalog))
     }
     for index in tables.indices {
       guard let described = catalog.tables[tables[index].name] else { continue }
       tables[index].followKey(in: described)
-      // Applications own their schema, and may drop the plaintext beside a twin themselves.
-      tables[index].updateFields {
-        if described[column: $0.column] == nil && described[column: $0.storedColumn] != nil { $0.plaintext = .dropped }
-      }
+      tables[index].followDroppedPlaintext(among: described.columns.map(\.name))
+    }
+  }
+
+  /// For a command that describes no table, and so waits for none.
+  mutating func followDroppedPlaintext(in store: any SearchStore) throws {
+    guard tables.flatMap(\.fields).contains(where: { $0.twin != nil && $0.plaintext != .dropped }) else { return }
+    let stored = try store.storedTables()
+    for index in tables.indices {
+      guard let table = stored.first(where: { $0.root == tables[index].name }) else { continue }
+      tables[index].followDroppedPlaintext(among: table.columns.map(\.name))
+    }
+  }
+
+  private mutating func followTable(from written: String, to name: TableName, _ catalog: Catalog) {
+    let isRecorded = tables.contains { $0.name == name }
+    let renamed = tables.first { table in
+      let isGone = !catalog.names.contains(table.name)
+      let names = (isGone || !isRecorded ? [table.name] : []) + (isGone ? table.earlierNames : [])
+      return table.name != name && catalog.table(named: written, among: names) != nil
+    }
+    guard let renamed else { return }
+    // A record under the new name comes from a run that took it for another table. The first has the values' context.
+    tables.removeAll { $0.name == name }
+    update(table: renamed.id) {
+      $0.formerNames = ($0.formerNames ?? []) + [$0.name]
+      $0.name = name
     }
   }
 }
 
 extension ProtectedTable {
+  /// Format 1 kept no former names, but a context starts with the first.
+  fileprivate var earlierNames: [TableName] {
+    (formerNames ?? []) + fields.map { TableName(schema: name.schema, name: String($0.context.prefix { $0 != "." })) }
+  }
+
+  /// The field that `renamed_from` means: the one of that name, or one that had it and whose column is gone.
+  private func field(renamedFrom written: String?, in table: TableCatalog, _ catalog: Catalog) -> ProtectedField? {
+    guard let written else { return nil }
+    return fields.first { catalog.sameName($0.column, written) }
+      ?? fields.first { field in
+        let first = String(field.context.drop { $0 != "." }.dropFirst())
+        return table[column: field.column] == nil
+          && ((field.formerNames ?? []) + [first]).contains { catalog.sameName($0, written) }
+      }
+  }
+
+  /// A record under a renamed column's new name comes from a run that took it for another field.
+  fileprivate mutating func forgetFieldsRecordedTwice(in entry: TablePolicy, _ table: TableCatalog, _ catalog: Catalog)
+  {
+    for policy in entry.fields {
+      guard let old = field(renamedFrom: policy.renamedFrom?.value, in: table, catalog),
+        table[column: old.storedColumn] == nil,
+        !catalog.sameName(old.column, policy.name.value)
+      else { continue }
+      fields.removeAll { catalog.sameName($0.column, policy.name.value) && $0.migration > old.migration }
+    }
+  }
+
+  /// Applications own their schema, and may drop the plaintext beside a twin themselves. Its bytes stay in the files.
+  fileprivate mutating func followDroppedPlaintext(among columns: [String]) {
+    for (index, field) in fields.enumerated() where field.plaintext != .dropped {
+      guard !columns.contains(field.column), columns.contains(field.storedColumn) else { continue }
+      fields[index].plaintext = .dropped
+      owed.insert(.scrub)
+    }
+  }
+
   fileprivate func renames(in entry: TablePolicy, _ table: TableCatalog, _ catalog: Catalog) -> [String: String] {
     var renames: [String: String] = [:]
     func follow(_ old: String?, to written: String?) {
@@ -38,7 +94,7 @@ extension ProtectedTable {
     follow(versionColumn, to: entry.versionColumn?.value)
     for policy in entry.fields {
       let current = fields.first { catalog.sameName($0.column, policy.name.value) }
-      guard let field = current ?? fields.first(where: { catalog.sameName($0.column, policy.renamedFrom?.value ?? "") })
+      guard let field = current ?? field(renamedFrom: policy.renamedFrom?.value, in: table, catalog)
       else { continue }
       if current == nil { renames[field.column] = catalog.column(named: policy.name.value, in: table)?.name }
       follow(field.twin, to: policy.into?.value)
@@ -56,6 +112,7 @@ extension ProtectedTable {
         field.column == new || table[column: field.column] == nil
       else { continue }
       edits.removeAll { $0.kind != .index && [field.column, field.storedColumn].contains($0.name) }
+      if field.plaintext != .dropped { owed.insert(.scrub) }
       (fields[index].twin, fields[index].plaintext) = (nil, .kept)
       rename([field.column: new])
     }
@@ -75,6 +132,9 @@ extension ProtectedTable {
     ownerColumn = ownerColumn.map(renamed)
     versionColumn = versionColumn.map(renamed)
     for index in fields.indices {
+      if case let old = fields[index].column, renamed(old) != old {
+        fields[index].formerNames = (fields[index].formerNames ?? []) + [old]
+      }
       fields[index].column = renamed(fields[index].column)
       fields[index].twin = fields[index].twin.map(renamed)
       fields[index].indexColumn = fields[index].indexColumn.map(renamed)

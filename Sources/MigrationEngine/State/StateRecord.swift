@@ -21,7 +21,7 @@ package struct StateRecord: Sendable {
 /// A value that is kept in a state table.
 ///
 /// Its property names are the stored format. Never rename one, and make a new one optional, so that what an earlier
-/// release stored still decodes. A change that an earlier release must not overlook raises `State.formatVersion`.
+/// release stored still decodes. A change that an earlier release must not overlook raises `Ledger.formatVersion`.
 package protocol Recorded: Codable {
   static var table: StateTable { get }
   var recordName: String { get }
@@ -43,6 +43,12 @@ extension Recorded {
         .failed, "the record `\(record.name)` in migrator's \(record.table.rawValue) table cannot be read",
         hint: "restore that table from a backup; the encrypted values need only the key")
     }
+  }
+}
+
+extension [StateRecord] {
+  func meta<Value: Recorded>(_ name: String) throws -> Value? {
+    try first { $0.table == .meta && $0.name == name }.map(Value.init)
   }
 }
 

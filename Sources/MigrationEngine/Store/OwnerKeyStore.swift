@@ -23,6 +23,8 @@ package enum OwnerKeyQuery {
   case owners([String])
   /// The row that holds this key.
   case key(KeyID)
+  /// The rows whose wrap has this id anywhere in it.
+  case mentioning(KeyID)
   /// The rows that are wrapped under this main key.
   case under(KeyID)
 }

@@ -1,7 +1,7 @@
 import FieldCrypto
 
 /// A database, as the engine sees it. An instance owns its connection and serves one thread at a time.
-package typealias Store = CatalogStore & RowStore & StateStore & ScrubStore & OwnerKeyStore & LoadStore
+package typealias Store = CatalogStore & RowStore & StateStore & ScrubStore & OwnerKeyStore & LoadStore & SearchStore
 
 /// Reads and changes the schema, and answers the planner's questions about the data.
 package protocol CatalogStore: AnyObject {

@@ -42,7 +42,7 @@ package struct Arrival {
 
   /// Changes the schema, and returns the table of the owners' keys, if there is one. The caller holds the transaction.
   package func prepare(recordingIn state: inout State) throws -> OwnerKeyTable? {
-    try state.write(over: state, to: session.store)
+    if try !session.store.hasState() { try session.store.createState() }
     for (record, edits) in newcomers {
       state.put(record)
       _ = try session.apply(edits, to: record, recordingIn: &state)

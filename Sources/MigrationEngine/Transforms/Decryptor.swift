@@ -35,7 +35,7 @@ final class Decryptor: RowTransform {
     switch outcome {
     case _ where field.isPartlySealed && (outcome != .damaged || options.assumesPlaintext):
       field.restore(field.opened, row, in: batch)
-    case .null, .plaintext, .excluded, .malformed, .inexact, .skipped, .ownerless:
+    case .null, .plaintext, .excluded, .malformed, .inexact, .skipped, .ownerless, .alreadyEncrypted:
       field.clearIndex(row, in: batch)
       return true
     case .sealed where field.hasSource(row, in: batch):

@@ -27,15 +27,21 @@ final class Encryptor: RowTransform {
         let applies = field.applies(to: row, in: batch)
         isVisited = isVisited || applies
         isSkipped = isSkipped || outcome.leavesRowUnvisited
+        if outcome == .twinDiffers && refreshesTwins && !field.hasSource(row, in: batch) {
+          // The application has erased the value.
+          field.restore(nil, row, in: batch)
+          continue
+        }
         if outcome == .plaintext || overwrites(outcome, of: field, applies: applies), try field.seal(row, in: batch) {
           outcome = .encrypted
           field.count(.encrypted, in: &tally)
         } else if try field.hasStaleIndex(for: outcome, row, in: batch) {
           field.writeIndex(row, in: batch)
         }
-        // A row that has changed hands must not be lost when its earlier owner is forgotten.
-        if field.hasOwner, outcome == .sealed, try field.reseal(row, in: batch) { field.count(.rotated, in: &tally) }
-        if emptiesTwins { empty(field, after: outcome, row, in: batch, tally: &tally) }
+        if outcome == .sealed, try sealAgain(field, row, in: batch) { field.count(.rotated, in: &tally) }
+        if emptiesTwins || (outcome == .twinDiffers && prefersCiphertext) {
+          empty(field, after: outcome, row, in: batch, tally: &tally)
+        }
       }
       if isVisited, !isSkipped, let version, batch.version(ofRow: row, at: version) != 1 {
         batch.setVersion(ofRow: row, at: version, to: 1)
@@ -43,10 +49,16 @@ final class Encryptor: RowTransform {
     }
   }
 
+  /// A row that has changed hands must not be lost when its earlier owner is forgotten.
+  private func sealAgain(_ field: FieldCodec, _ row: Int, in batch: RowBatch) throws -> Bool {
+    try field.pad(row, in: batch) || (field.hasOwner && field.reseal(row, in: batch))
+  }
+
   private func overwrites(_ outcome: Outcome, of field: FieldCodec, applies: Bool) -> Bool {
     switch outcome {
     case .twinDiffers: refreshesTwins
     case .damaged where field.isTwin: refreshesTwins
+    case .alreadyEncrypted: assumesPlaintext
     case .damaged, .foreign: assumesPlaintext && applies && !field.isTwin
     default: false
     }

@@ -25,8 +25,12 @@ final class FieldCodec {
   private let owner: Int?
   private let keyring: any Keyring
   private let isListed: Bool
-  /// Whether a value that fails, in a format with no marker, is known to have been ciphertext.
-  private let trustsFailure: Bool
+  /// Set for a format with no marker.
+  private let unmarked: UnmarkedValues?
+  private let isPadded: Bool
+  /// Whether the application still writes the plaintext beside the twin, so that NULL there is a value that it has erased.
+  private let followsSource: Bool
+  private let isRollingBack: Bool
   /// Whether the last value, though not wholly sealed, had sealed parts that `opened` now holds in the clear.
   private(set) var isPartlySealed = false
 
@@ -38,7 +42,7 @@ final class FieldCodec {
     slot = layout.slots[position]
     self.position = position
     table = layout.table.name.description
-    format = try slot.field.makeFormat(keyring: keyring)
+    format = try slot.field.makeFormat(keyring: keyring, drawsAhead: true)
     coding = slot.field.coding
     (owner, self.keyring) = (layout.owner, keyring)
     hasOtherKeys = try layout.owner != nil || keyring.openingKeys(owner: nil).count > 1
@@ -47,27 +51,31 @@ final class FieldCodec {
     blindIndex = !isIndexed ? nil : try slot.field.makeBlindIndex(keyring: keyring)
     (stored, source, condition, index, rowKey) = (slot.stored, slot.source, slot.condition, slot.index, slot.rowKey)
     (isTwin, isListed) = (slot.field.twin != nil, slot.field.isListed)
-    trustsFailure = !slot.field.hasNoMarker || (slot.field.library?.isSettled == true)
+    unmarked = UnmarkedValues(of: slot.field, in: layout)
+    isPadded = slot.field.pad != nil && isListed
+    followsSource = slot.field.plaintext == .kept && slot.field.isSwitched != true
+    isRollingBack = slot.field.isRollingBack
   }
 
   /// What the stored value is: one of the outcomes that a pass finds, and none of those that it brings about.
   func examine(_ row: Int, in batch: RowBatch) throws -> Outcome {
     isPartlySealed = false
-    for position in rowKey.indices { context.setKey(at: position, to: batch[row, rowKey[position]]) }
-    if let owner { context.owner = batch[row, owner]?.ownerID }
-    guard let value = batch[row, stored] else {
+    locate(row, in: batch)
+    guard let value = batch[row, stored], !isUnfilledTwin(value, row, in: batch) else {
       return hasSource(row, in: batch) ? try plaintext(row, in: batch) : .null
     }
     switch try classify(value) {
     case .sealed:
-      guard let source, let plaintext = batch[row, source] else { return .sealed }
+      guard let source else { return .sealed }
+      guard let plaintext = batch[row, source] else { return followsSource ? .twinDiffers : .sealed }
       return (coding?.normalized(plaintext) ?? plaintext).bytes.elementsEqual(openedBytes) ? .sealed : .twinDiffers
     case .misplaced: return .misplaced
-    case .damaged where isTwin: return trustsFailure ? .damaged : .foreign
+    case .damaged where isTwin: return unmarked?.isValidated == false ? .foreign : .damaged
     case .damaged:
-      let isLeftOut = slot.field.hasNoMarker && !applies(to: row, in: batch)
+      guard let unmarked else { return .damaged }
       // What the column's type cannot stand for was never its plaintext.
-      return (trustsFailure && !isLeftOut) || !format.canSeal(value) ? .damaged : try plaintext(row, in: batch)
+      let wasSealed = unmarked.wasSealed(row, in: batch, applies: applies(to: row, in: batch))
+      return wasSealed || !format.canSeal(value) ? .damaged : try plaintext(row, in: batch)
     case .partlySealed:
       isPartlySealed = true
       return try plaintext(row, in: batch)
@@ -84,11 +92,18 @@ final class FieldCodec {
     case .malformed:
       if value.bytes.contains(Array(EnvelopeFormat.marker.utf8)) { return .damaged }
       return applies(to: row, in: batch) ? .malformed : .excluded
-    case .plaintext where !isTwin: return try plaintext(row, in: batch)
+    case .plaintext where !isTwin:
+      return unmarked?.isCutOff(value, row, in: batch) == true ? .damaged : try plaintext(row, in: batch)
     // Whatever else is in a twin column is somebody's data, and not ours to overwrite.
     case .foreign, .plaintext:
       return slot.field.foreign == .keep ? .kept : .foreign
     }
+  }
+
+  /// Says whose row the next value is in. `examine` does so itself.
+  func locate(_ row: Int, in batch: RowBatch) {
+    for position in rowKey.indices { context.setKey(at: position, to: batch[row, rowKey[position]]) }
+    if let owner { context.owner = batch[row, owner]?.ownerID }
   }
 
   func classify(_ value: Value) throws -> ValueClass {
@@ -127,11 +142,24 @@ final class FieldCodec {
     return true
   }
 
-  /// Moves the stored value to the key that would seal it now. With owners, `examine` comes first. False if nothing in
+  /// Moves the stored value to the key that would seal it now. With owners, `locate` comes first. False if nothing in
   /// it is under another of ours.
   func reseal(_ row: Int, in batch: RowBatch) throws -> Bool {
     guard let value = try resealed(row, in: batch) else { return false }
     batch.set(row, stored, to: value)
+    return true
+  }
+
+  func lacksPadding(_ row: Int, in batch: RowBatch) -> Bool {
+    isPadded && batch[row, stored].map(format.lacksPadding) == true
+  }
+
+  /// Seals the stored value again, with the padding that it lacks. `examine` comes first. False if it lacks none.
+  func pad(_ row: Int, in batch: RowBatch) throws -> Bool {
+    guard isPadded, let value = batch[row, stored] else { return false }
+    resealedBytes.removeAll(keepingCapacity: true)
+    guard let type = try format.pad(value, in: context, into: &resealedBytes) else { return false }
+    batch.set(row, stored, to: Value(type, resealedBytes[...]))
     return true
   }
 
@@ -148,7 +176,7 @@ final class FieldCodec {
   /// Puts `value` in the field's own column, and clears what stood beside it. Nil keeps that column as it is.
   func restore(_ value: Value?, _ row: Int, in batch: RowBatch) {
     if let value { batch.set(row, source ?? stored, to: value) }
-    if isTwin { batch.set(row, stored, to: nil) }
+    if isTwin { batch.set(row, stored, to: slot.field.blankTwin.map { Value($0, []) }) }
     clearIndex(row, in: batch)
   }
 
@@ -190,8 +218,21 @@ final class FieldCodec {
 
   private func plaintext(_ row: Int, in batch: RowBatch) throws -> Outcome {
     guard applies(to: row, in: batch) else { return .excluded }
+    guard let value = ownValue(row, in: batch) else { return .null }
+    if !isRollingBack && KnownCiphertext(value) != nil {
+      return slot.field.foreign == .keep ? .kept : .alreadyEncrypted
+    }
     if try lacksKey() { return context.owner == nil ? .ownerless : .skipped }
-    return coding == nil || ownValue(row, in: batch).map(format.canSeal) != false ? .plaintext : .inexact
+    // Another library's format records no type, so some values would not come back exactly.
+    return coding != nil && !format.canSeal(value) ? .inexact : .plaintext
+  }
+
+  /// An application's own twin column may start out empty, and not NULL.
+  private func isUnfilledTwin(_ value: Value, _ row: Int, in batch: RowBatch) -> Bool {
+    guard isTwin, value.bytes.isEmpty else { return false }
+    guard slot.field.library?.settings.name == .lockbox else { return true }
+    // Lockbox stores the empty string as itself.
+    return slot.field.blankTwin != nil && followsSource && ownValue(row, in: batch)?.bytes.isEmpty != true
   }
 
   private func lacksKey() throws -> Bool {

@@ -4,6 +4,8 @@ struct TableLayout {
     case reading
     /// The fields' own columns, before anything was added.
     case snapshot
+    /// The same, with the conditions that choose their rows.
+    case sampling
     /// The stored values alone, with nothing that a run adds beside them.
     case fingerprint
     case sealing
@@ -42,7 +44,8 @@ struct TableLayout {
     self.table = table
     selection = RowSelection(table: catalog, key: key, writesPlaintext: purpose == .opening)
     let writes = [.sealing, .opening, .emptying].contains(purpose)
-    if purpose != .snapshot, let column = table.ownerColumn {
+    let readsOwnColumns = purpose == .snapshot || purpose == .sampling
+    if !readsOwnColumns, let column = table.ownerColumn {
       guard catalog[column: column] != nil else {
         throw MigrationError(
           .failed, "\(table.name) no longer has \(column), which named its rows' owners",
@@ -52,7 +55,7 @@ struct TableLayout {
     }
     for var field in fields {
       if purpose == .fingerprint { field.indexColumn = nil }
-      if purpose == .snapshot {
+      if readsOwnColumns {
         slots.append(Slot(field: field, stored: select(field.column, as: field.originalType, writable: false)))
       } else if catalog[column: field.storedColumn] != nil {
         slots.append(slot(for: field, writes: writes, writesSource: purpose == .opening || purpose == .emptying))

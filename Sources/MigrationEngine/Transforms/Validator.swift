@@ -5,7 +5,11 @@ final class Validator: RowTransform {
   private let fields: [FieldCodec]
   private let version: Int?
 
-  init(_ layout: TableLayout, keyring: any Keyring) throws {
+  private let leavingKeys: [KeyID]
+
+  /// `leavingKeys` are looked for inside the plaintext, where no search of the database can see them.
+  init(_ layout: TableLayout, keyring: any Keyring, leavingKeys: [KeyID] = []) throws {
+    self.leavingKeys = leavingKeys
     fields = try FieldCodec.all(in: layout, keyring: keyring)
     version = layout.version
   }
@@ -19,7 +23,10 @@ final class Validator: RowTransform {
         case .sealed, .null, .excluded, .kept: field.count(outcome, in: &tally)
         default: field.report(outcome, row, in: batch, to: &tally)
         }
-        if field.isTwin { judgeSource(of: field, beside: outcome, row, in: batch, tally: &tally) }
+        if field.isTwin && isRefilled(field, beside: outcome, row, in: batch) {
+          field.report(.twinRefilled, row, in: batch, to: &tally)
+        }
+        if outcome == .sealed { judgeSealed(field, row, in: batch, tally: &tally) }
         if try field.hasStaleKey(row, in: batch) { field.count(.staleKey, in: &tally) }
         if try field.hasStaleIndex(for: outcome, row, in: batch) {
           field.report(.staleIndex, row, in: batch, to: &tally)
@@ -33,14 +40,15 @@ final class Validator: RowTransform {
     }
   }
 
-  private func judgeSource(
-    of field: FieldCodec, beside twin: Outcome, _ row: Int, in batch: RowBatch, tally: inout Tally
-  ) {
-    guard twin == .sealed || twin == .locked || twin == .forgotten else { return }
-    switch (field.slot.field.plaintext, field.hasSource(row, in: batch)) {
-    case (.kept, false) where twin == .sealed: field.count(.twinOnly, in: &tally)
-    case (.emptied, true): field.report(.twinRefilled, row, in: batch, to: &tally)
-    default: break
+  private func judgeSealed(_ field: FieldCodec, _ row: Int, in batch: RowBatch, tally: inout Tally) {
+    if field.lacksPadding(row, in: batch) { field.report(.unpadded, row, in: batch, to: &tally) }
+    if !leavingKeys.isEmpty, EnvelopeTraces.keyIDs(in: field.opened.bytes).contains(where: leavingKeys.contains) {
+      field.report(.nestedCiphertext, row, in: batch, to: &tally)
     }
+  }
+
+  private func isRefilled(_ field: FieldCodec, beside twin: Outcome, _ row: Int, in batch: RowBatch) -> Bool {
+    guard twin == .sealed || twin == .locked || twin == .forgotten || twin == .kept else { return false }
+    return field.hasSource(row, in: batch) && field.slot.field.plaintext == .emptied
   }
 }

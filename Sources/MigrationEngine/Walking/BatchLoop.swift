@@ -116,7 +116,7 @@ final class BatchLoop {
     locksRows = false
     accept(next) { if !walk.isSilent && $0.rows > 0 { pacer.show($0) } }
     guard savesCheckpoints else { return }
-    unsaved.note(next)
+    unsaved.note(try next.vouched(by: walk.vouchingKey))
     if unsaved.isDue { try unsaved.save(to: store) }
   }
 

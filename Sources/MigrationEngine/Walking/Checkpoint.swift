@@ -1,3 +1,4 @@
+import FieldCrypto
 import Synchronization
 
 /// How far a walk has come in one range of a table's keys. A table has several ranges once it is split among jobs.
@@ -16,6 +17,26 @@ package struct Checkpoint: Recorded, Equatable, Sendable {
   /// Of the whole table, when the walk started.
   package var rowsTotal: Int
   package var tally: Tally
+  /// Set for a walk that only reads: what it has found is a claim, which no later pass checks.
+  private(set) var mac: String?
+
+  private static let label = "migrator checkpoint"
+
+  func vouched(by key: EncryptionKey?) throws -> Checkpoint {
+    var vouched = self
+    vouched.mac = try key?.derived(Self.label).code(of: message())
+    return vouched
+  }
+
+  func isVouched(by key: EncryptionKey?) throws -> Bool {
+    try key?.derived(Self.label).isCode(mac ?? "", of: message()) ?? true
+  }
+
+  private func message() throws -> [UInt8] {
+    var bare = self
+    bare.mac = nil
+    return Array(try bare.record().json.utf8)
+  }
 }
 
 /// Progress that no batch has committed, because its rows needed no change. It is saved every few seconds and on a

@@ -17,7 +17,7 @@ package struct RowSample {
       table: table, key: key, columns: columns.map { RowSelection.Column(name: $0, isWritable: false) })
     let (access, batch) = (try store.rows(selection), RowBatch(for: selection))
     defer { access.close() }
-    let last = try access.lastKey()?.integer
+    let last = try access.lastKey()
     var cursor: RowKey?
     for pagesLeft in (0..<Self.pages).reversed() {
       try access.read(Page(range: KeyRange(after: cursor), limit: Self.rowsPerPage), into: batch)
@@ -27,18 +27,21 @@ package struct RowSample {
           Value($0.type, Array($0.bytes.prefix(Self.bytesPerValue))[...])
         }
       }
-      cursor = end
-      if pagesLeft > 0, let last, let reached = end.integer {
-        let skipped = max(0, (last - reached) / Int128(pagesLeft) - Int128(Self.rowsPerPage))
-        cursor = RowKey([Value(.int, ArraySlice(String(reached + skipped).utf8))])
-      }
+      cursor = end.skipping(toward: last ?? end, stretches: pagesLeft, of: Self.rowsPerPage)
     }
   }
 }
 
 extension RowKey {
+  /// Where the next of some stretches of rows starts, so that the last one ends at `last`. Only integers can be skipped.
+  func skipping(toward last: RowKey, stretches: Int, of rows: Int) -> RowKey {
+    guard stretches > 0, let reached = integer, let last = last.integer else { return self }
+    let skipped = max(0, (last - reached) / Int128(stretches) - Int128(rows))
+    return RowKey([Value(.int, ArraySlice(String(reached + skipped).utf8))])
+  }
+
   /// Wide enough for the distance between any two keys.
-  fileprivate var integer: Int128? {
+  private var integer: Int128? {
     guard values.count == 1, values[0].type == .int else { return nil }
     return Int128(String(decoding: values[0].bytes, as: UTF8.self))
   }

@@ -1,3 +1,4 @@
+import FieldCrypto
 import Synchronization
 
 /// Decides what becomes of each row of a batch. Applying it to rows that it has already handled changes nothing,
@@ -26,6 +27,8 @@ struct Walk {
   var isSilent = false
   /// Whether the transform asks things of its job's store, which must then have nothing else under way.
   var transformUsesStore = false
+  /// What vouches for its checkpoints, if anything has to.
+  var vouchingKey: EncryptionKey?
   /// Each job gets a transform of its own.
   var makeTransform: (any Store) throws -> any RowTransform
 

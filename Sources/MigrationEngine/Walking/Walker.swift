@@ -38,7 +38,7 @@ final class Walker {
     }
     let siblings = try walk.mode == .resumable ? siblings(for: parts) : []
     defer { for sibling in siblings { sibling.close() } }
-    parts = try split(parts, into: siblings.count + 1, using: rows)
+    parts = try split(parts, of: walk, into: siblings.count + 1, using: rows)
     var tally = Tally(fields: walk.layout.slots.count)
     for part in parts.filter(\.isDone).map(\.tally) + (try work(through: parts, of: walk, rows, siblings)) {
       tally.add(part)
@@ -81,7 +81,11 @@ final class Walker {
     saved[walk.phase] = all
     let parts = all.filter { $0.tableID == walk.layout.table.id }.sorted { $0.part < $1.part }
     let width = Tally(fields: walk.layout.slots.count).fields.count
-    if parts.allSatisfy({ $0.signature == signature && $0.tally.fields.count == width }) { return parts }
+    let areOurs = try parts.enumerated().allSatisfy { number, part in
+      try part.part == number && part.signature == signature && part.tally.fields.count == width
+        && part.isVouched(by: walk.vouchingKey)
+    }
+    if areOurs { return parts }
     try store.transaction { for part in parts { try store.remove(part) } }
     return []
   }
@@ -96,7 +100,9 @@ final class Walker {
   }
 
   /// Cuts the unfinished ranges until each job has one. The cuts are saved together, so no key can fall between them.
-  private func split(_ parts: [Checkpoint], into jobs: Int, using rows: any RowAccess) throws -> [Checkpoint] {
+  private func split(_ parts: [Checkpoint], of walk: Walk, into jobs: Int, using rows: any RowAccess) throws
+    -> [Checkpoint]
+  {
     let open = parts.indices.filter { !parts[$0].isDone }
     guard !open.isEmpty, open.count < jobs else { return parts }
     let pieces = (jobs + open.count - 1) / open.count
@@ -114,7 +120,7 @@ final class Walker {
         parts.append(rest)
       }
     }
-    try store.transaction { for part in parts { try store.put(part) } }
+    try store.transaction { for part in parts { try store.put(part.vouched(by: walk.vouchingKey)) } }
     return parts
   }
 
@@ -154,7 +160,9 @@ final class Walker {
 extension Walk {
   fileprivate func signature() throws -> String {
     let selection = layout.selection
-    let settings = layout.slots.map { "\($0.field.foreign) \($0.field.isListed) \($0.field.plaintext)" }
+    let settings =
+      layout.slots.map { "\($0.field.foreign) \($0.field.isListed) \($0.field.plaintext)" }
+      + layout.slots.compactMap { $0.field.pad.map { "pad \($0)" } }
     let parts = [selection.key.names, selection.columns.map(\.name), selection.conditions, settings, [variant]]
     let text = parts.map { $0.joined(separator: "\0") }.joined(separator: "\n")
     return try Hex.string(Digest.hash(ArraySlice(text.utf8)).prefix(8))

@@ -16,7 +16,7 @@ extension Command {
       .restoreDamaged,
       .assumePlaintext, .prefer,
       Flag("--forget", help: "also stop tracking what cannot be restored") { $0.options.forgets = true },
-      .forgetMissing, .owner,
+      .forgetMissing, .ignoreUnlisted, .owner,
       .snapshotDirectory, .jobs,
     ] + Flag.pacing + Flag.common,
     conflicts: [

@@ -8,7 +8,8 @@ extension Command {
       Makes the new key the database's, seals every value again under it in batches, and validates. No plaintext goes
       to the database. Give the application both keys first. From the first batch on, other commands need the new key.
       """,
-    flags: [.newKeyFile, .scrub, .noScrub, .snapshotDirectory, .jobs] + Flag.pacing + Flag.common,
+    flags: [.newKeyFile, .keepOwnerKeys, .ignoreUnlisted, .scrub, .noScrub, .snapshotDirectory, .jobs] + Flag.pacing
+      + Flag.common,
     conflicts: [(.scrub, .noScrub)],
     streamsEvents: { _ in true },
     action: { context in
@@ -22,6 +23,12 @@ extension Command {
 }
 
 extension Flag {
+  fileprivate static let keepOwnerKeys = Flag(
+    "--keep-owner-keys", help: "only wrap owners' keys again, and do not replace them"
+  ) {
+    $0.options.keepsOwnerKeys = true
+  }
+
   fileprivate static let newKeyFile = Flag("--new-key-file", "FILE", help: "the file that holds the new key; required")
   {
     $0.newKeyPath = try $1.name()

@@ -1,3 +1,4 @@
+import FieldCrypto
 import MigrationEngine
 
 extension Migrator {
@@ -44,6 +45,9 @@ extension Migrator {
     public var migrations: [Migration] {
       detail.migrations.map { Migration(id: $0.id, state: Migration.State($0.status), fields: $0.fields) }
     }
+    /// The id of the key that the blind indexes are under. A `LookupIndex.Key` with another id finds nothing.
+    public var lookupKeyID: KeyID? { detail.lookupKeyID }
+
     /// Where plaintext is known to remain.
     public var warnings: [Finding] { detail.warnings.map(Finding.init) }
   }

@@ -82,6 +82,8 @@ extension PostgresStore: OwnerKeyStore {
       let isDocument = table[column: "wrapped_dek"]?.type.encoding == .json
       let keyID = isDocument ? "wrapped_dek ->> 'dek'" : "substr(\(text("wrapped_dek")), 9, 16)"
       condition = "\(keyID) = \(statement.bind(id.description))"
+    case .mentioning(let id):
+      condition = "strpos(\(text("wrapped_dek")), \(statement.bind(id.description))) > 0"
     case .under(let id):
       condition =
         "\(text("kek_kdf")) = \(statement.bind(WrappedOwnerKey.keyDerivation)) "

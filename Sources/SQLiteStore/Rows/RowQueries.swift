@@ -93,5 +93,5 @@ struct RowQueries {
 }
 
 extension WalkKey.Column {
-  fileprivate var collate: String { collation.map { " COLLATE \(SQLText.quote($0))" } ?? "" }
+  var collate: String { collation.map { " COLLATE \(SQLText.quote($0))" } ?? "" }
 }

@@ -22,7 +22,7 @@ final class Workspace: Connection {
   /// The variables of every invocation.
   var environment: [String: String]
   /// The top-level settings of the next policy.
-  var settings = ""
+  var settings = "pad: false"
 
   /// `policy` is the inside of a flow mapping of tables.
   init(

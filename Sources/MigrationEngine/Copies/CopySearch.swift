@@ -1,0 +1,185 @@
+import FieldCrypto
+import MigrationPolicy
+
+/// Looks for the fields' values in the columns that the policy does not mention: histories, outboxes, search tables.
+struct CopySearch {
+  /// A column that repeats a field.
+  struct Copy {
+    var table: TableName
+    var column: String
+    var original: (table: TableName, field: ProtectedField)
+
+    var finding: Finding {
+      Finding(
+        .plaintextCopy, table, column, "holds values of \(original.table).\(original.field.column) in plaintext",
+        remedy:
+          "list it in the policy, as in `\(table): {fields: [\(column)]}`, or with `sensitivity: low` to leave it readable"
+      )
+    }
+  }
+
+  private struct Place: Hashable {
+    var table: TableName
+    var column: String
+  }
+
+  /// What the search of one column has met.
+  private struct Evidence {
+    var values = 0
+    /// Of those, the different ones that are single words.
+    var words: Set<Int> = []
+    var found: [SoughtValues.Match: Set<UInt64>] = [:]
+  }
+
+  /// These keep the cost and the memory the same for a database of any size.
+  private static let sampledRows = 5000
+  private static let valuesAtOnce = 100_000
+  private static let sampledBytesPerTable = 4 << 20
+  private static let evidenceLimit = 2000
+
+  private let session: Session
+  /// With the fields that are sought.
+  private let tables: [ProtectedTable]
+  private let fields: [(table: TableName, field: ProtectedField)]
+  private let candidates: [StoredTable]
+
+  /// `tables` are all those that have fields, as a run would record them. Only the values of `isSought` fields are sought.
+  init(
+    of tables: [ProtectedTable], in session: Session,
+    where isSought: (ProtectedTable, ProtectedField) -> Bool = { _, _ in true }
+  ) throws {
+    self.session = session
+    self.tables = tables.map { table in
+      var sought = table
+      sought.fields = table.listedFields.filter { isSought(table, $0) }
+      return sought
+    }.filter { !$0.fields.isEmpty }
+    fields = self.tables.flatMap { table in table.fields.map { (table.name, $0) } }
+    candidates = fields.isEmpty ? [] : try Self.unmentionedColumns(beside: tables + session.state.tables, in: session)
+  }
+
+  /// The tables that could not be searched.
+  var warnings: [Finding] {
+    let unread = candidates.filter { !$0.isReadable }.map(\.root).uniqued()
+    return unread.isEmpty ? [] : [.unsearched(unread, for: "copies")]
+  }
+
+  /// From a sample of the fields and of every other column.
+  func sample() throws -> [Copy] {
+    guard candidates.contains(where: \.isReadable) else { return [] }
+    let rows = min(Self.sampledRows, max(Self.valuesAtOnce / fields.count, 100))
+    var sought = SoughtValues()
+    var shares: [TableName: Double] = [:]
+    try forEachReader { table, values, positions in
+      shares[table] = try values.sample(rows: rows) { sought.add($1, of: positions[$0]) }
+    }
+    return try search(for: &sought, isSample: true) { shares[$0] ?? 1 }
+  }
+
+  /// From every value of both. The other columns are read once for each part of the fields that fits in memory.
+  func readEverything() throws -> [Copy] {
+    var sought = SoughtValues()
+    var copies: [Copy] = []
+    func searchAndForget() throws {
+      let part = Double(sought.count)
+      copies += try search(for: &sought, isSample: false) {
+        min(1, part / Double(max(session.walker.rowCounts[$0] ?? 1, 1)))
+      }
+      sought = SoughtValues()
+    }
+    try forEachReader { _, values, positions in
+      try values.readAll(rowsAtOnce: max(Self.valuesAtOnce / 10 / positions.count, 1)) {
+        sought.add($1, of: positions[$0])
+      } pause: {
+        if sought.count >= Self.valuesAtOnce { try searchAndForget() }
+      }
+    }
+    try searchAndForget()
+    var seen: Set<Place> = []
+    return copies.filter { seen.insert(Place(table: $0.table, column: $0.column)).inserted }
+  }
+
+  /// A field that no run has begun is all plaintext, and its twin may not be there yet.
+  private func forEachReader(_ body: (TableName, FieldValues, _ positions: [Int]) throws -> Void) throws {
+    for table in tables where session.catalog.tables[table.name]?.isReadable == true {
+      let recorded = session.state.tables.first { $0.id == table.id }?.fields.map(\.column) ?? []
+      let described = session.catalog.tables[table.name]
+      let groups = Dictionary(grouping: table.fields) {
+        session.hasKey && recorded.contains($0.column) && described?[column: $0.storedColumn] != nil
+      }
+      for (opens, group) in groups {
+        let positions = group.compactMap { field in
+          fields.firstIndex { $0.table == table.name && $0.field.column == field.column }
+        }
+        try body(table.name, FieldValues(group, of: table, in: session, opens: opens), positions)
+      }
+    }
+  }
+
+  /// `share` says how much of a table's fields is among `sought`.
+  private func search(for sought: inout SoughtValues, isSample: Bool, share: (TableName) -> Double) throws -> [Copy] {
+    sought.settle()
+    guard sought.count > 0 else { return [] }
+    var copies: [Copy] = []
+    for root in candidates.filter(\.isReadable).map(\.root).uniqued() {
+      var evidence: [String: Evidence] = [:]
+      for table in candidates where table.root == root && table.isReadable {
+        try search(table, for: sought, isSample: isSample, adding: &evidence)
+      }
+      for (column, met) in evidence.sorted(by: { $0.key < $1.key }) {
+        let proven = met.found.filter { match, found in
+          let seen =
+            Double(match.distinctiveness == .word ? met.words.count : met.values)
+            * share(fields[Int(match.field)].table)
+          let possible = match.distinctiveness == .word ? seen : min(seen, Double(sought.counts[match] ?? 0))
+          return found.count >= Self.evidenceLimit || match.distinctiveness.provesCopy(found: found.count, of: possible)
+        }
+        guard let field = proven.keys.map(\.field).min() else { continue }
+        copies.append(Copy(table: root, column: column, original: fields[Int(field)]))
+      }
+    }
+    return copies
+  }
+
+  private func search(
+    _ table: StoredTable, for sought: SoughtValues, isSample: Bool, adding evidence: inout [String: Evidence]
+  ) throws {
+    let columns = table.columns.map { Search.Column(name: $0.name, isBytes: $0.kind == .bytes) }
+    var met = columns.map { evidence[$0.name] ?? Evidence() }
+    var budget = isSample ? Self.sampledBytesPerTable : .max
+    try session.store.search(Search(table: table.name, columns: columns, isSample: isSample)) { position, value in
+      try session.checkSignal()
+      guard value.bytes.count >= Distinctiveness.shortest else { return true }
+      met[position].values += 1
+      if met[position].words.count < 5 * Self.evidenceLimit, value.bytes.count < 20,
+        Distinctiveness(of: value.bytes) == .word
+      {
+        met[position].words.insert(value.bytes.hashValue)
+      }
+      sought.search(value) { match, hash in
+        if met[position].found[match, default: []].count < Self.evidenceLimit {
+          met[position].found[match, default: []].insert(hash)
+        }
+      }
+      budget -= value.bytes.count
+      return budget > 0
+    }
+    for (column, found) in zip(columns, met) { evidence[column.name] = found }
+  }
+
+  private static func unmentionedColumns(beside tables: [ProtectedTable], in session: Session) throws -> [StoredTable] {
+    let catalog = session.catalog
+    return try session.store.storedTables().compactMap { stored in
+      let names = [stored.root, stored.name]
+      let reviewed = (session.policy?.reviewed ?? []).filter {
+        catalog.table(named: $0.table.value).map(names.contains) == true
+      }
+      let mentioned = reviewed.map(\.name.value) + tables.filter { $0.name == stored.root }.flatMap(\.rewrittenColumns)
+      var table = stored
+      table.columns.removeAll { column in
+        column.kind == .other || mentioned.contains { catalog.sameName($0, column.name) }
+      }
+      return table.columns.isEmpty || table.root == session.state.ownerKeys?.name ? nil : table
+    }
+  }
+}

@@ -1,0 +1,69 @@
+import FieldCrypto
+
+/// Judges whether the length of an envelope would give a field's value away.
+package struct LengthCheck {
+  private static let sampledRows = 1000
+  /// Up to so many different values, each of which comes up several times, are a list to choose from.
+  private static let fewValues = 64
+  private static let numberTypes = ["int", "real", "floa", "doub", "dec", "numeric", "number", "money"]
+
+  private var count = 0
+  private var distinct: Set<Value> = []
+  private var lengths: Set<Int> = []
+  private var amounts = 0
+
+  /// The new envelope fields of which the policy does not say whether to pad them, and whose length is telling.
+  static func blockers(in draft: TableDraft, session: Session) throws -> [Finding] {
+    let fields = draft.newFields.compactMap(draft.field).filter {
+      $0.library == nil && $0.paths == nil && draft.policy(of: $0.column, in: session.catalog)?.pad == nil
+    }
+    return try telling(fields, of: draft.record, in: session).map { column, reason, size in
+      Finding(
+        .lengthRevealsValue, draft.record.name, column,
+        "\(reason), so the length of its ciphertext would give its value away",
+        remedy:
+          "give the field `pad: \(size == Padding.usualSize ? "true" : String(size))`; or `pad: false`, to let lengths show"
+      )
+    }
+  }
+
+  /// With the padding that would make all the values that were seen equally long.
+  static func telling(_ fields: [ProtectedField], of table: ProtectedTable, in session: Session) throws -> [(
+    column: String, reason: String, size: Int
+  )] {
+    var checks = fields.map { _ in LengthCheck() }
+    try FieldValues(fields, of: table, in: session, opens: false).sample(rows: sampledRows) { checks[$0].add($1) }
+    return zip(fields, checks).compactMap { field, check in
+      let size = min(((check.lengths.max() ?? 0) / Padding.usualSize + 1) * Padding.usualSize, Padding.sizes.upperBound)
+      return check.reason(for: field.originalType).map { (field.column, $0, size) }
+    }
+  }
+
+  private mutating func add(_ value: Value) {
+    count += 1
+    lengths.insert(value.bytes.count)
+    if distinct.count <= Self.fewValues { distinct.insert(Value(value.type, Array(value.bytes.prefix(256))[...])) }
+    if Self.isAmount(value) { amounts += 1 }
+  }
+
+  private func reason(for type: ColumnType) -> String? {
+    if Self.isNumeric(type) { return "is a number" }
+    guard lengths.count > 1 else { return nil }
+    if amounts == count { return "holds numbers" }
+    return distinct.count <= Self.fewValues && count >= 3 * distinct.count
+      ? "has few values, of different lengths" : nil
+  }
+
+  private static func isNumeric(_ type: ColumnType) -> Bool {
+    // SQLite's affinity makes a number's of any type that it does not know, such as a date.
+    if type.encoding == .number { return numberTypes.contains { SQLText.folded(type.sql).contains($0) } }
+    return [.int, .real, .decimal].contains(type.encoding) || type.base == "money"
+  }
+
+  /// Digits alone in text are more often a code than a quantity.
+  private static func isAmount(_ value: Value) -> Bool {
+    if value.type == .int || value.type == .real { return true }
+    return value.bytes.count < 32 && value.bytes.contains(UInt8(ascii: "."))
+      && Double(String(decoding: value.bytes, as: UTF8.self)) != nil
+  }
+}

@@ -1,0 +1,76 @@
+import FieldCrypto
+
+/// What a table's new fields hold that is encrypted already. It reads every row, since a few values are enough to be
+/// encrypted twice, and it needs no key.
+struct StoredCiphertext {
+  /// The first value of a field that is in the field's own format.
+  struct Example {
+    var keyID: KeyID?
+    var context: String?
+  }
+
+  private(set) var blockers: [Finding] = []
+  /// By column.
+  private(set) var examples: [String: Example] = [:]
+
+  init(in draft: TableDraft, session: Session, isSample: Bool) throws {
+    let fields = draft.newFields.compactMap(draft.field).filter { draft.table[column: $0.column] != nil }
+    guard !fields.isEmpty, !session.options.assumesPlaintext else { return }
+    let sieve = Search.Sieve(holding: [EnvelopeFormat.marker], startingWith: KnownCiphertext.starts)
+    let columns = fields.map {
+      Search.Column(
+        name: $0.column, isBytes: draft.table[column: $0.column]?.type.base == "bytea", sieve: sieve,
+        condition: $0.condition)
+    }
+    var strangers: [Int: KnownCiphertext] = [:]
+    try session.store.search(
+      Search(table: draft.record.name, columns: columns, isSample: isSample, includesPartitions: true)
+    ) { position, value in
+      try session.checkSignal()
+      let field = fields[position]
+      let format = KnownCiphertext(value)
+      if let format, !field.stores(format) {
+        strangers[position] = strangers[position] ?? format
+      } else if examples[field.column] == nil, format != nil || EnvelopeTraces.hasMembers(value.bytes) {
+        examples[field.column] = Example(
+          keyID: EnvelopeTraces.keyIDs(in: value.bytes).first, context: EnvelopeTraces.context(of: value))
+      }
+      return strangers.count < fields.count
+    }
+    for (position, field) in fields.enumerated() where field.foreign != .keep {
+      if let format = strangers[position] {
+        blockers.append(Self.blocker(for: field, of: draft.record.name, holding: format))
+      }
+    }
+  }
+
+  private static func blocker(for field: ProtectedField, of table: TableName, holding format: KnownCiphertext)
+    -> Finding
+  {
+    let remedy =
+      switch format {
+      case .envelope:
+        "list it as it was encrypted: in the envelope, with no `into` or `paths`, and with `renamed_from` if it was a twin"
+      case .rails, .prisma:
+        "give it `format: \(format.rawValue.lowercased())` and no `into`, which encrypts the rest in the same way"
+      case .fernet, .laravel:
+        "have the application decrypt those values first; or leave the column to it, with `sensitivity: low`"
+      }
+    return Finding(
+      .alreadyEncrypted, table, field.column, "holds \(format.rawValue) ciphertext, which would be encrypted twice",
+      remedy: remedy)
+  }
+}
+
+extension ProtectedField {
+  /// Whether its own column is where values of that format belong.
+  fileprivate func stores(_ format: KnownCiphertext) -> Bool {
+    guard twin == nil, paths == nil else { return false }
+    switch format {
+    case .envelope: return library == nil
+    case .rails: return library?.settings.name == .rails
+    case .prisma: return library?.settings.name == .prisma
+    case .fernet, .laravel: return false
+    }
+  }
+}

@@ -1,0 +1,114 @@
+import FieldCrypto
+
+/// Searches the whole database for ciphertext under keys that are about to be given up. The records know only of the
+/// columns that a policy has listed, and not of a detached partition, a copy of a table or a history.
+struct Census {
+  /// The keys whose ciphertext counts.
+  struct Keys {
+    var ids: [KeyID] = []
+    /// Those that are at hand, to try on values that name no key.
+    var held: [EncryptionKey] = []
+    /// Whether a key that is not among `ids` counts too.
+    var includes: (KeyID) throws -> Bool = { _ in false }
+    /// Whether any envelope counts, as where nothing tells which keys are the database's.
+    var areUnknown = false
+  }
+
+  struct Result {
+    var found: [Finding] = []
+    /// The tables that could not be searched.
+    var unread: [Finding] = []
+  }
+
+  private let session: Session
+  private let keys: Keys
+  private let trial: KeyTrial?
+
+  init(of keys: Keys, in session: Session) throws {
+    self.session = session
+    self.keys = keys
+    trial = try KeyTrial(of: keys.held)
+  }
+
+  /// `exempt` has the columns that are known to hold only what looks like ciphertext.
+  func take(except exempt: [TableName: Set<String>] = [:]) throws -> Result {
+    var result = Result()
+    var unread: [TableName] = []
+    for table in try session.store.storedTables() where table.root != session.state.ownerKeys?.name {
+      var columns = table.columns.filter {
+        ($0.kind == .text || $0.kind == .bytes) && exempt[table.root]?.contains($0.name) != true
+      }
+      if columns.isEmpty { continue }
+      guard table.isReadable else {
+        unread.append(table.root)
+        continue
+      }
+      // A search ends at the first value, so a table that is full of them is not read through.
+      while !columns.isEmpty, let position = try firstHolder(among: columns, of: table) {
+        result.found.append(Self.finding(in: table.root, column: columns.remove(at: position).name))
+      }
+    }
+    result.found = result.found.uniqued()
+    if !unread.isEmpty { result.unread = [.unsearched(unread.uniqued(), for: "ciphertext")] }
+    return result
+  }
+
+  private func firstHolder(among columns: [StoredTable.Column], of table: StoredTable) throws -> Int? {
+    try session.checkSignal()
+    let listed = session.state.protectedTable(named: table.root)?.fields.map(\.storedColumn) ?? []
+    let named = keys.ids.map(\.description)
+    let search = Search(
+      table: table.name,
+      columns: columns.map { column in
+        // A walk has just opened every value of a listed column, so only what names one of the keys is of interest.
+        let sieve =
+          listed.contains(column.name)
+          ? Search.Sieve(holding: named)
+          : Search.Sieve(holding: [EnvelopeFormat.marker] + named, passesBlobs: trial != nil)
+        return Search.Column(name: column.name, isBytes: column.kind == .bytes, sieve: sieve)
+      })
+    var holder: Int?
+    try session.store.search(search) { position, value in
+      try session.checkSignal()
+      if try counts(value) { holder = position }
+      return holder == nil
+    }
+    return holder
+  }
+
+  private func counts(_ value: Value) throws -> Bool {
+    if keys.areUnknown && EnvelopeTraces.hasMembers(value.bytes) { return true }
+    let ids = EnvelopeTraces.keyIDs(in: value.bytes)
+    return try ids.contains(where: keys.ids.contains) || ids.contains(where: keys.includes)
+      || trial?.opens(value) == true
+  }
+
+  private static func finding(in table: TableName, column: String) -> Finding {
+    Finding(
+      .unlistedCiphertext, table, column, "holds ciphertext that is not recorded there",
+      remedy:
+        "list it in the policy, with the `context` of the table that it came from, and `migrator run`; or delete it")
+  }
+}
+
+extension Census.Result {
+  /// What keeps the keys from being given up, as the end of a sentence; nil if nothing does.
+  func objection(needsEveryTable: Bool = true) -> String? {
+    let places = found.map { "\($0.table ?? "").\($0.column ?? "")" }
+    if !places.isEmpty { return "ciphertext is left in \(places.joined(separator: ", "))" }
+    return needsEveryTable ? unread.first?.message : nil
+  }
+
+  static let remedy = "see the warnings, then repeat the command; --ignore-unlisted goes on regardless"
+}
+
+extension Finding {
+  static func unsearched(_ tables: [TableName], for sought: String) -> Finding {
+    let names = tables.prefix(5).map(\.description).joined(separator: ", ")
+    let more = tables.count > 5 ? " and \(tables.count - 5) more" : ""
+    return Finding(
+      .unexaminedTable, "\(names)\(more) could not be searched for \(sought)",
+      remedy:
+        "connect as a role that may read every row of every table, such as one with pg_read_all_data and BYPASSRLS")
+  }
+}

@@ -1,0 +1,54 @@
+/// Shows that a walk has seen every row. A walk goes by its key's index, which may be damaged, or in the order of a
+/// collation that has since changed.
+struct RowCount {
+  private let selection: RowSelection
+  private let store: any Store
+
+  init(of selection: RowSelection, in store: any Store) {
+    self.selection = selection
+    self.store = store
+  }
+
+  /// The blocker for a key that does not reach every row.
+  static func obstacle(toWalking table: TableCatalog, by key: WalkKey, in store: any Store) throws -> Finding? {
+    let missed = try store.countRowsOutOfReach(in: table, by: key)
+    return missed == 0 ? nil : finding(missing: missed, in: table, by: key)
+  }
+
+  /// The index is checked first, so that no checkpoint is ever made by one that skips rows.
+  func proving(isLocked: Bool, _ walk: () throws -> Tally) throws -> Tally {
+    if !isLocked { try requireEveryRowInReach() }
+    let tally = try walk()
+    let rows = try store.rows(selection)
+    defer { rows.close() }
+    let stored = try rows.count()
+    if stored == tally.rows { return tally }
+
+    // With no lock, the application may have added or deleted rows meanwhile.
+    guard isLocked, selection.owner == nil else {
+      try requireEveryRowInReach()
+      return tally
+    }
+    throw Self.failure(Self.finding(missing: abs(stored - tally.rows), in: selection.table, by: selection.key))
+  }
+
+  private func requireEveryRowInReach() throws {
+    if let finding = try Self.obstacle(toWalking: selection.table, by: selection.key, in: store) {
+      throw Self.failure(finding)
+    }
+  }
+
+  private static func failure(_ finding: Finding) -> MigrationError {
+    MigrationError(.failed, finding.message, hint: "\(finding.remedy); then repeat the command")
+  }
+
+  private static func finding(missing count: Int, in table: TableCatalog, by key: WalkKey) -> Finding {
+    Finding(
+      .indexOutOfOrder, table.name, nil,
+      "has \(count.counting("row")) that the index on (\(key.names.joined(separator: ", "))) lacks or holds out of order, "
+        + "so rows would be skipped",
+      remedy:
+        "give any row whose key is NULL another, and: REINDEX \(table.name.schema == nil ? "" : "TABLE ")\(table.name.sql)"
+    )
+  }
+}
