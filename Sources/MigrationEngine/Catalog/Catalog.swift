@@ -18,8 +18,6 @@ package struct Catalog: Sendable {
   package var snapshotDirectory: String
   /// Whether other databases have that folder as their default too.
   package var sharesSnapshotDirectory = false
-  /// Whether a scrub is gentle enough to end every run.
-  package var scrubsByDefault = false
   /// The size of what a scrub copies whichever tables it is for; nil where it copies those tables alone.
   package var scrubbedBytes: Int?
   /// What applies whichever tables are listed.

@@ -42,7 +42,7 @@ struct Finalize {
     summary.counts[.emptied] = emptied
     if emptied > 0 { summary.message += "; emptied \(emptied.counting("plaintext value"))" }
     let undropped = session.options.dropsColumns ? try twinned.flatMap(dropPlaintextColumns) : []
-    try session.scrub(isDemanded: true, amending: &summary)
+    try session.scrub(isDemanded: session.options.scrubs != false, amending: &summary)
     guard summary.status == .done else { return summary }
     summary.message += "; deleted \(try deleteSnapshots().counting("snapshot"))"
     summary.hint = "let earlier backups, replicas and archived write-ahead logs expire, since they hold old plaintext"

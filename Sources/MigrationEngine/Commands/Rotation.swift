@@ -188,7 +188,7 @@ final class Rotation {
         "; \(summary.counts[.sealed].counting("value")) authenticated, and none is under an earlier key"
       summary.hint = "take the old key out of the application; keep it only for earlier backups, exports and files"
     }
-    if isComplete { try scrub(amending: &summary) }
+    if isComplete { try session.scrubAfterRotation(amending: &summary) }
     return summary
   }
 
@@ -199,18 +199,5 @@ final class Rotation {
       }
       state.dropUnneededKeys()
     }
-  }
-
-  private func scrub(amending summary: inout Summary) throws {
-    session.scrub(.meta)
-    session.scrub(.keys)
-    if session.options.scrubs != false { try session.scrubOwnerKeys(amending: &summary) }
-    guard session.options.scrubs ?? session.catalog.scrubsByDefault else {
-      return session.warn(
-        Finding(
-          .scrubIncomplete, "the database's files still hold copies of values that the old key opens",
-          remedy: "if that key has leaked, repeat the command with --scrub, which locks the tables"))
-    }
-    try session.scrub(isDemanded: true, amending: &summary)
   }
 }

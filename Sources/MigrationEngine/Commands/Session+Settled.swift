@@ -20,18 +20,13 @@ extension Session {
     }
   }
 
-  /// A scrub that this run would not do anyway is only a warning: on Postgres it may stay owed for good.
   private var owesWork: Bool {
-    let waived: Set<ProtectedTable.Work> = options.scrubs ?? catalog.scrubsByDefault ? [] : [.scrub]
     let listed = state.tables.filter { !$0.listedFields.isEmpty }
     let listedMigrations = Set(listed.flatMap(\.listedFields).map(\.migration))
     return state.migrations.contains { listedMigrations.contains($0.id) && $0.status != .done }
-      || listed.contains { !$0.owed.isSubset(of: waived) }
-      || state.tables.contains { table in
-        table.fields.contains(where: \.isRollingBack)
-          || (table.owed.contains(.scrub) && waived.isEmpty && !table.fields.isEmpty
-            && catalog.tables[table.name] != nil)
-      }
+      || listed.contains { !$0.owed.isSubset(of: [.scrub]) }
+      || state.tables.contains { $0.fields.contains(where: \.isRollingBack) }
+      || (owesScrub && options.scrubs != false)
   }
 
   /// Whether a run would store what is stored already. `state` alone cannot tell: it has followed the renames.

@@ -80,18 +80,3 @@ package protocol StateStore: AnyObject {
   func reconnect() throws
   func close()
 }
-
-/// Removes the plaintext that updates leave behind in the database's files.
-package protocol ScrubStore: AnyObject {
-  /// Returns what could not be cleaned. `wait` pauses between attempts, and throws once patience has run out.
-  func scrub(_ tables: [TableName], wait: (String) throws -> Void) throws -> [Finding]
-
-  /// Removes the replaced records of one of our own tables, and locks nothing else for long. Returns what stood in its way.
-  func scrub(_ table: StateTable, wait: (String) throws -> Void) -> [Finding]
-
-  /// Fills again the stored copies of a table that a scrub has filled with ciphertext. Returns those that it could not.
-  func refreshCopies(of table: TableName) throws -> [Finding]
-
-  /// Removes the scaffolding of a scrub that was killed.
-  func clearInterruptedScrub() throws
-}

@@ -54,10 +54,13 @@ extension Flag {
     $0.options.jobs = try $1.integer(in: 1...64)
   }
 
-  static let scrub = Flag("--scrub", help: "remove old values from Postgres's files too, which locks each table") {
+  static let maxLock = Flag(
+    "--max-lock", "TIME", help: "how long the scrub may lock a Postgres table (default: \(Int(Options().maxLock))s)"
+  ) { $0.options.maxLock = try $1.seconds(allowsZero: false) }
+  static let scrub = Flag("--scrub", help: "scrub every table, however long that locks it") {
     $0.options.scrubs = true
   }
-  static let noScrub = Flag("--no-scrub", help: "leave old values in SQLite's files for now") {
+  static let noScrub = Flag("--no-scrub", help: "leave old values in the database's files for now") {
     $0.options.scrubs = false
   }
   static let ignoreUnlisted = Flag(

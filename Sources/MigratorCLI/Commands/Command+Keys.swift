@@ -48,7 +48,7 @@ extension Command {
   private static let keysRemove = Command(
     name: "keys remove", operands: ["SLOT"], summary: "remove a passphrase or a recovery code",
     details: "Removes the slot with that id, unless it is the last. It needs the key or any of the passphrases.",
-    flags: [.yes(to: "allow it for the last passphrase"), .maxWait] + Flag.common,
+    flags: [.yes(to: "allow it for the last passphrase"), .maxWait, .maxLock] + Flag.common,
     action: { context in
       try context.changeKeys(with: context.credential()) {
         try $0.remove(slot: context.arguments.operands[0], isConfirmed: context.arguments.options.isConfirmed)
@@ -62,7 +62,7 @@ extension Command {
       stays the same, so no row changes. With --owner, it wraps that owner's key under the new passphrase alone, and
       from then on the main key does not open their rows.
       """,
-    flags: [.owner, .kdf, .maxWait] + Flag.common,
+    flags: [.owner, .kdf, .maxWait, .maxLock] + Flag.common,
     action: { context in
       if let owner = context.arguments.options.owner {
         return try context.administer(owner) {
@@ -77,7 +77,7 @@ extension Command {
   private static let keysForget = Command(
     name: "keys forget", summary: "destroy one owner's key, for ever",
     details: "Deletes the key of --owner and scrubs user_keys. The owner's rows stay, and nobody can read them.",
-    flags: [.owner, .yes(to: "confirm it; required"), .snapshotDirectory, .maxWait] + Flag.common,
+    flags: [.owner, .yes(to: "confirm it; required"), .snapshotDirectory, .maxWait, .maxLock] + Flag.common,
     action: { context in
       guard let owner = context.arguments.options.owner else {
         throw MigrationError(.usage, "`keys forget` needs --owner", hint: "write --owner ID")
@@ -91,7 +91,7 @@ extension Command {
       Reads a recovery code from MIGRATOR_RECOVERY_CODE, standard input or a prompt, and a new passphrase from
       MIGRATOR_NEW_PASSPHRASE or a prompt. That replaces the only passphrase, or joins several. The code stays valid.
       """,
-    flags: [.kdf, .maxWait, .policy, .database, .json],
+    flags: [.kdf, .maxWait, .maxLock, .policy, .database, .json],
     action: { context in
       try context.changeKeys(with: Credential()) {
         try $0.recover(with: context.recoveryCode) { try context.newPassphrase() }

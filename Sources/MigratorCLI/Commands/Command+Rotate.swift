@@ -8,7 +8,7 @@ extension Command {
       Makes the new key the database's, seals every value again under it in batches, and validates. No plaintext goes
       to the database. Give the application both keys first. From the first batch on, other commands need the new key.
       """,
-    flags: [.newKeyFile, .scrub, .noScrub, .snapshotDirectory, .jobs] + Flag.pacing + Flag.common,
+    flags: [.newKeyFile, .scrub, .noScrub, .maxLock, .snapshotDirectory, .jobs] + Flag.pacing + Flag.common,
     conflicts: [(.scrub, .noScrub)],
     streamsEvents: { _ in true },
     action: { context in

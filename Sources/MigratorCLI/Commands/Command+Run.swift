@@ -10,7 +10,7 @@ extension Command {
       """,
     flags: [
       .dryRun, .yes(to: "allow a large Postgres dry run, which holds its locks to the end"), .noSnapshot, .scrub,
-      .noScrub, .assumePlaintext, .prefer, .owner, .snapshotDirectory, .jobs,
+      .noScrub, .maxLock, .assumePlaintext, .prefer, .owner, .snapshotDirectory, .jobs,
     ] + Flag.pacing + Flag.common,
     conflicts: [(.scrub, .noScrub), (.dryRun, .maxBatches), (.dryRun, .scrub), (.dryRun, .owner)],
     streamsEvents: { _ in true },

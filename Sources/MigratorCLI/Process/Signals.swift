@@ -40,6 +40,7 @@ enum Signals {
         Summary(.stopped, "stopped at once: a second \(name) was received", hint: "repeat the same command"))
       written.signal()
     }
+    RunningQueries.cancelAll()
     _ = written.wait(timeout: .now() + 0.25)
     _exit(ExitStatus.stopped.rawValue)
   }

@@ -5,8 +5,8 @@ extension Migrator {
     public var sweeps: Bool
     /// Keeps the original values in an encrypted file before a migration's first change.
     public var takesSnapshot: Bool
-    /// Removes old plaintext from the database's files. Nil does so on SQLite, but not on Postgres, where it locks
-    /// each table.
+    /// Removes old plaintext from the database's files. Nil does so where it is owed, and stops the run if that would
+    /// lock a Postgres table for over two seconds. True scrubs however long it takes, and false leaves it owed.
     public var scrubs: Bool?
 
     /// The defaults suit a call at every launch.

@@ -9,6 +9,8 @@ final class Connection {
     fileprivate var failure: StoreError?
     /// For each result that is still to come, the statement that it prepares, if that is what it does.
     fileprivate var expected: ArraySlice<(sql: String, name: String)?> = []
+    /// The synchronization points that are still to come.
+    fileprivate var syncs = 0
   }
 
   private static let copyChunk = 1 << 20
@@ -34,9 +36,13 @@ final class Connection {
     handle = opened
     // A notice may quote a value.
     PQsetNoticeReceiver(handle, { _, _ in }, nil)
+    RunningQueries.add(self, cancel: Cancellation(of: handle).send)
   }
 
-  deinit { PQfinish(handle) }
+  deinit {
+    RunningQueries.remove(self)
+    PQfinish(handle)
+  }
 
   var label: String { "\(String(cString: PQdb(handle))) on \(String(cString: PQhost(handle)))" }
   var announcedProcessID: Int { Int(PQbackendPID(handle)) }
@@ -51,15 +57,19 @@ final class Connection {
   }
 
   /// Sends without waiting. Outside a transaction block, the statements are one transaction.
-  func send(_ statements: [Statement]) throws -> Flight {
+  /// `cleanUp` runs after them even if one of them fails.
+  func send(_ statements: [Statement], cleanUp: [Statement] = []) throws -> Flight {
     land()
     try FaultInjection.step()
     guard PQenterPipelineMode(handle) == 1 else { throw lost }
     let flight = Flight()
-    for statement in statements {
-      guard queue(statement, in: flight), !statement.isAwaited || PQsendFlushRequest(handle) == 1 else { throw lost }
+    for group in cleanUp.isEmpty ? [statements] : [statements, cleanUp] {
+      for statement in group {
+        guard queue(statement, in: flight), !statement.isAwaited || PQsendFlushRequest(handle) == 1 else { throw lost }
+      }
+      guard PQpipelineSync(handle) == 1 else { throw lost }
+      flight.syncs += 1
     }
-    guard PQpipelineSync(handle) == 1 else { throw lost }
     pending = flight
     return flight
   }
@@ -111,6 +121,7 @@ final class Connection {
   /// Takes in whatever is still on its way, and leaves it with its flight.
   func land() {
     while let flight = pending { receive(into: flight) }
+    RunningQueries.haltIfLeaving()
   }
 
   private func queue(_ statement: Statement, in flight: Flight) -> Bool {
@@ -140,6 +151,8 @@ final class Connection {
       PQclear(next)
     case PGRES_PIPELINE_SYNC:
       PQclear(next)
+      flight.syncs -= 1
+      guard flight.syncs == 0 else { return }
       PQexitPipelineMode(handle)
       pending = nil
     default:
@@ -158,6 +171,7 @@ final class Connection {
   }
 
   private func checked(_ pointer: OpaquePointer?) throws(StoreError) -> QueryResult {
+    RunningQueries.haltIfLeaving()
     guard let pointer else { throw lost }
     let result = QueryResult(owning: pointer)
     guard PQresultStatus(pointer) == PGRES_FATAL_ERROR else { return result }

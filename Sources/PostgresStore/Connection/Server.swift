@@ -8,6 +8,8 @@ final class Server {
   /// Whether a pooler stands in between, so that nothing may outlast a transaction.
   let isPooled: Bool
   private(set) var depth = 0
+  /// Whether `Settings.clientCheck` has to be repeated in each transaction.
+  private let checksClient: Bool
   private let settings: [Settings: Statement]
 
   init(at address: Address, for access: StoreAccess) throws {
@@ -32,6 +34,10 @@ final class Server {
     isPooled = facts.integer() != connection.announcedProcessID
     connection.namesStatements = !isPooled
     if !isPooled { try connection.execute(Settings.pinning.sql) }
+    // Servers before 14, and some systems, cannot do this. Behind a pooler, this only finds out.
+    let watch = Settings.statement([Settings.clientCheck], isLocal: isPooled)
+    let checksClient = (try? connection.execute(watch.sql)) != nil && isPooled
+    self.checksClient = checksClient
     let path = facts.text(0, 2) ?? ""
     settings = Dictionary(
       uniqueKeysWithValues: Settings.allCases.map {
@@ -39,7 +45,7 @@ final class Server {
           $0,
           $0.statement(
             searchPath: path, isPinned: connection.namesStatements,
-            isReadOnly: access == .reading || access == .planning)
+            isReadOnly: access == .reading || access == .planning, checksClient: checksClient)
         )
       })
     // A table with deferred checks pending cannot be altered.
@@ -84,6 +90,21 @@ final class Server {
     try FaultInjection.step()
     if !isPooled { try connection.execute("SET lock_timeout = '\(lockTimeout)'") }
     try connection.execute(sql)
+  }
+
+  /// For what cannot run in a transaction, and must run under these settings even behind a pooler.
+  ///
+  /// They have to be set for the session, and are put back in the same pipeline: a pooler keeps a client on one server
+  /// connection until it has answered all that was sent.
+  func runAlone(_ sql: String, under settings: [(String, String)]) throws {
+    // A failure comes no sooner than the pause ends, and by then the pooler has the clean-up as well.
+    let pause = isPooled ? [Statement("SELECT pg_sleep(0.05)")] : []
+    let settings = settings + (checksClient ? [Settings.clientCheck] : [])
+    let setting = Statement(Settings.statement(settings, isLocal: false).sql)
+    let statements = [Statement("BEGIN")] + pause + [setting, Statement("COMMIT"), Statement(sql)]
+    // A short timeout can strike before the COMMIT, and leave the transaction open.
+    let resets = ["ROLLBACK"] + settings.map { "RESET \($0.0)" } + (isPooled ? [] : [Settings.pinning.sql])
+    try connection.finish(connection.send(statements, cleanUp: resets.map { Statement($0) }))
   }
 
   /// `start` begins an outermost transaction in another way.

@@ -7,6 +7,9 @@ struct ServerFailure {
     "08", "0A", "23", "25", "28", "2B", "3D", "3F", "40", "42", "53", "54", "55", "57", "58",
   ]
 
+  /// The server's own words depend on its language.
+  static let cancellation = "the server cancelled a statement, at a timeout or on request"
+
   var state: String
   var message: String
   /// The function of the server that raised it.
@@ -24,6 +27,7 @@ struct ServerFailure {
 
   fileprivate var safeMessage: String {
     if state == "55P03" { return "another session holds a lock that we need" }
+    if state == "57014" { return Self.cancellation }
     // An application's own RAISE may put anything in a message of any class.
     if Self.valueFreeClasses.contains(state.prefix(2)) && routine != "exec_stmt_raise" { return message }
     let what = state.hasPrefix("22") ? "a value is not valid for its type" : "Postgres reported an error"

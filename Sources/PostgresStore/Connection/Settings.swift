@@ -13,6 +13,9 @@ enum Settings: CaseIterable {
   /// Shorter than the default `deadlock_timeout`, so that in a deadlock we give way and the application does not.
   static let lockTimeout = "500ms"
 
+  /// Has the server end a running query, and so free its locks, soon after we are killed.
+  static let clientCheck = ("client_connection_check_interval", "250ms")
+
   /// What decides a value's text, which rows are seen, and how long a statement may take.
   private static let pinned = [
     ("DateStyle", "ISO, YMD"), ("TimeZone", "UTC"), ("IntervalStyle", "postgres"), ("extra_float_digits", "3"),
@@ -29,13 +32,14 @@ enum Settings: CaseIterable {
   /// For a connection that is ours alone, which then need not repeat them in every transaction.
   static var pinning: Statement { statement(pinned, isLocal: false) }
 
-  func statement(searchPath: String, isPinned: Bool, isReadOnly: Bool) -> Statement {
+  func statement(searchPath: String, isPinned: Bool, isReadOnly: Bool, checksClient: Bool) -> Statement {
     let choices = (Self.unkeyedPlans + Self.indexScans + ["bitmapscan"]).map {
       ("enable_" + $0, allows($0) ? "on" : "off")
     }
-    let rest = [("search_path", self == .catalog ? "" : searchPath), ("lock_timeout", Self.lockTimeout)]
-    return Self.statement(
-      (isPinned ? [] : Self.pinned) + choices + rest + (isReadOnly ? [("transaction_read_only", "on")] : []))
+    var rest = [("search_path", self == .catalog ? "" : searchPath), ("lock_timeout", Self.lockTimeout)]
+    if isReadOnly { rest.append(("transaction_read_only", "on")) }
+    if checksClient { rest.append(Self.clientCheck) }
+    return Self.statement((isPinned ? [] : Self.pinned) + choices + rest)
   }
 
   private func allows(_ plan: String) -> Bool {

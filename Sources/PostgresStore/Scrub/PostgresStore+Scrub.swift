@@ -1,13 +1,15 @@
 import MigrationEngine
 
 extension PostgresStore: ScrubStore {
-  package func scrub(_ tables: [TableName], wait: (String) throws -> Void) throws -> [Finding] {
-    try withoutActuallyEscaping(wait) { try Scrub(server: server, wait: $0).perform(on: tables) }
+  package func scrub(_ request: ScrubRequest, wait: (String) throws -> Void) throws -> ScrubResult {
+    try withoutActuallyEscaping(wait) {
+      try Scrub(server: server, lockLimit: request.lockLimit, wait: $0).perform(request)
+    }
   }
 
-  package func scrub(_ table: StateTable, wait: (String) throws -> Void) -> [Finding] {
+  package func scrub(_ table: StateTable, lockLimit: Double?, wait: (String) throws -> Void) -> [Finding] {
     do {
-      try withoutActuallyEscaping(wait) { try Scrub(server: server, wait: $0).perform(on: table) }
+      try withoutActuallyEscaping(wait) { try Scrub(server: server, lockLimit: lockLimit, wait: $0).perform(on: table) }
       return []
     } catch {
       let remedy = "as its owner, once older transactions have ended: VACUUM FULL \(table.sql)"
@@ -16,7 +18,7 @@ extension PostgresStore: ScrubStore {
   }
 
   package func refreshCopies(of table: TableName) throws -> [Finding] {
-    try Scrub(server: server) { throw StoreError(.busy, $0) }.refreshViews(of: table)
+    try Scrub(server: server, lockLimit: nil) { throw StoreError(.busy, $0) }.refreshViews(of: table)
   }
 
   package func clearInterruptedScrub() throws { try Staging.dropAll(on: server) }

@@ -2,160 +2,141 @@ import MigrationEngine
 
 /// Replaces every copy of the old values that SQL can reach, then has the server rewrite the files that held them.
 ///
-/// VACUUM and ANALYZE only warn when they skip a table, so each step is judged by its effect.
+/// VACUUM and ANALYZE only warn when they skip a table, so each step is judged by its effect. A step that fails is a
+/// shortfall of its table, and the others go on.
 final class Scrub {
-  private struct Heap: Decodable {
-    var name: String
-    var isStored: Bool
-    var isOurs: Bool
-  }
-
-  private static let statistics = ["pg_catalog.pg_statistic", "pg_catalog.pg_statistic_ext_data"]
-
   private let server: Server
+  private let limit: LockLimit
   private let wait: (String) throws -> Void
-  private var shortfalls: [Finding] = []
+  private var shortfalls: [ScrubResult.Shortfall] = []
 
-  init(server: Server, wait: @escaping (String) throws -> Void) {
+  init(server: Server, lockLimit: Double?, wait: @escaping (String) throws -> Void) {
     self.server = server
+    limit = LockLimit(server: server, seconds: lockLimit)
     self.wait = wait
   }
 
-  func perform(on tables: [TableName]) throws -> [Finding] {
+  func perform(_ request: ScrubRequest) throws -> ScrubResult {
     try Staging.dropAll(on: server)
-    var stored: [String] = []
-    for table in tables {
-      for heap in try heaps(of: table.sql) + refreshedViews(of: table) {
-        guard heap.isOurs else {
-          fallShort(
-            "\(heap.name) was not rewritten, since this role does not own it", remedy: "VACUUM FULL \(heap.name)")
-          continue
-        }
-        try patiently { try replaceStatistics(of: heap.name) }
-        if heap.isStored { stored.append(heap.name) }
-      }
+    let mark = try request.mark ?? replaceCopies(of: request.targets)
+    let isOnlyRewritingLeft = shortfalls.isEmpty
+    // The catalogs come first: they are small, and without them no table is clean.
+    for catalog in try Heap.statistics(on: server) where mark.files[catalog.name] != nil {
+      try rewrite(catalog, since: mark, for: nil)
     }
-    let horizon = try Horizon(on: server)
-    for name in stored.uniqued() { try rewrite(name, past: horizon) }
-    for name in Self.statistics {
-      if try heaps(of: name).allSatisfy(\.isOurs) {
-        try rewrite(name, past: horizon, isCatalog: true)
-      } else {
-        fallShort("\(name) keeps old samples in its files", remedy: "VACUUM FULL \(name)", code: .missingPrivilege)
-      }
+    for target in request.targets {
+      for part in try Heap.parts(of: target.table.sql, on: server) { try rewrite(part, since: mark, for: target.table) }
     }
     try checkpoint()
-    return shortfalls
+    return ScrubResult(shortfalls: shortfalls, mark: isOnlyRewritingLeft ? mark : nil)
   }
 
-  /// Leaves the statistics' own files alone: to rewrite those would hold up every query's planning.
+  /// To rewrite the statistics holds up every query's planning, so that is done only if they have sampled the table.
   func perform(on table: StateTable) throws {
-    guard try heaps(of: table.sql).allSatisfy(\.isOurs) else { throw StoreError(.other, "this role does not own it") }
-    try patiently { try replaceStatistics(of: table.sql) }
-    try rewrite(table.sql, past: Horizon(on: server))
+    let parts = try Heap.parts(of: table.sql, on: server)
+    guard parts.allSatisfy(\.isOurs) else { throw StoreError(.other, "this role does not own it") }
+    let sampled = try parts.filter { part in try patiently(Samples(heap: part, server: server).wereTaken) }
+    for part in sampled { try replaceSamples(of: part, in: nil, for: nil) }
+    let heaps = try parts + (sampled.isEmpty ? [] : Heap.statistics(on: server).filter(\.isOurs))
+    let mark = try mark(heaps)
+    for heap in heaps { try rewrite(heap, since: mark, for: nil) }
+    if let finding = shortfalls.first?.finding { throw StoreError(.other, finding.message) }
   }
 
   func refreshViews(of table: TableName) throws -> [Finding] {
-    _ = try refreshedViews(of: table)
-    return shortfalls
+    for view in try StoredCopies(server: server).views(of: table) { try refresh(view, for: table) }
+    return shortfalls.map(\.finding)
   }
 
-  /// A table and its partitions. The database's owner may vacuum all of it.
-  private func heaps(of name: String) throws -> [Heap] {
-    let query = """
-      \(Relation.tree)
-      SELECT oid::regclass::text AS name, relkind <> 'p' AS is_stored, pg_has_role(relowner, 'USAGE')
-        OR pg_has_role((SELECT datdba FROM pg_database WHERE datname = current_database()), 'USAGE') AS is_ours
-      FROM tree JOIN pg_class USING (oid)
-      """
-    return try server.fetch(Heap.self, Statement(query, name))
+  /// Leaves the old values only in dead rows, and returns the files that hold those.
+  private func replaceCopies(of targets: [ScrubRequest.Target]) throws -> ScrubMark {
+    let catalogs = try Heap.statistics(on: server)
+    var mayHoldSamples = try catalogs.allSatisfy(\.isOurs) || Samples.wereDeleted(on: server)
+    var parts: [Heap] = []
+    for target in targets {
+      let own = try Heap.parts(of: target.table.sql, on: server)
+      let views = try StoredCopies(server: server).views(of: target.table)
+      let refreshed = try views.filter { try refresh($0, for: target.table) }
+      for heap in try own + Heap.ancestors(of: target.table.sql, on: server) + refreshed {
+        try step("\(heap.name) keeps its old samples", for: target.table) {
+          // Samples that a role cannot clear away are better not taken.
+          guard try patiently(Samples(heap: heap, server: server).wereTaken) || mayHoldSamples else { return }
+          mayHoldSamples = true
+          try replaceSamples(of: heap, in: heap.isView ? nil : target.columns, for: target.table)
+        }
+      }
+      parts += own
+    }
+    return try mark(parts + (mayHoldSamples ? catalogs : []))
   }
 
-  /// A refresh that is not concurrent writes a new file, and drops the old one.
-  private func refreshedViews(of table: TableName) throws -> [Heap] {
-    let query = """
-      \(Relation.tree), readers (oid, depth) AS (
-        SELECT oid, 0 FROM tree
-        UNION
-        SELECT ev_class, depth + 1 FROM readers
-        JOIN pg_depend ON refclassid = 'pg_class'::regclass AND refobjid = readers.oid
-        JOIN pg_rewrite r ON classid = 'pg_rewrite'::regclass AND r.oid = objid AND rulename = '_RETURN'
-        WHERE ev_class <> readers.oid AND depth < 100)
-      SELECT oid::regclass::text AS name, true AS is_stored, pg_has_role(relowner, 'USAGE') AS is_ours
-      FROM readers JOIN pg_class USING (oid) WHERE relkind = 'm' AND relispopulated
-      GROUP BY oid, relowner ORDER BY max(depth)
-      """
-    return try server.fetch(Heap.self, Statement(query, table.sql)).filter { view in
-      let refresh = "REFRESH MATERIALIZED VIEW \(view.name)"
-      do {
-        try patiently { try server.run(refresh) }
-        return true
-      } catch let error as StoreError where !error.isTransient {
-        let message = "\(view.name) keeps the values as they were, since it cannot be refreshed: \(error.message)"
-        // An error with a hint is about privileges or space. Any other comes from the view's query or its indexes.
-        let rewriting = "drop it, or redefine it and its indexes so that they accept ciphertext: DROP MATERIALIZED VIEW"
-        fallShort(message, remedy: error.hint == nil ? "\(rewriting) \(view.name)" : refresh)
-        return false
+  /// The files are looked up last, so that one which was written before the mark is never taken for a later one.
+  private func mark(_ heaps: [Heap]) throws -> ScrubMark {
+    let horizon = try Horizon(on: server)
+    var mark = ScrubMark(transaction: horizon.transaction, files: [:])
+    for heap in heaps { mark.files[heap.name] = try horizon.standing(of: heap.name).file }
+    return mark
+  }
+
+  /// A refresh that is not concurrent writes a new file, and drops the old one. Returns whether it is up to date.
+  @discardableResult
+  private func refresh(_ view: Heap, for table: TableName) throws -> Bool {
+    guard view.isPopulated else { return true }
+    let refresh = "REFRESH MATERIALIZED VIEW \(view.name)"
+    let emptying = "empty it until the scrub is done: \(refresh) WITH NO DATA"
+    return try step("\(view.name) keeps the values as they were", for: table, alternative: emptying) {
+      try patiently {
+        do {
+          try limit.run(refresh)
+        } catch let error as StoreError where !error.isTransient {
+          // An error with a hint is about privileges or space. Any other comes from the view's query or its indexes.
+          let dropping =
+            "drop it, or redefine it and its indexes so that they accept ciphertext: DROP MATERIALIZED VIEW"
+          let remedy = error.hint.map { "\($0); or as its owner, \(emptying)" } ?? "\(dropping) \(view.name)"
+          throw StoreError(.other, "it cannot be refreshed: \(error.message)", hint: remedy)
+        }
       }
     }
   }
 
-  /// ANALYZE keeps the old samples of a column whose target is 0, and of a table with no rows.
-  private func replaceStatistics(of name: String) throws {
-    struct Muted: Decodable {
-      var alteration: String
+  private func replaceSamples(of heap: Heap, in columns: [String]?, for table: TableName?) throws {
+    let samples = Samples(heap: heap, server: server)
+    let failure = "pg_stats keeps old samples of \(heap.name)"
+    guard heap.isOurs else {
+      guard try patiently(samples.wereTaken) else { return }
+      return fallShort("\(failure): this role does not own it", remedy: "connect as the database's owner", for: table)
     }
-    let query = """
-      SELECT format('ALTER TABLE ONLY %s ALTER COLUMN %I SET STATISTICS', attrelid::regclass, attname) AS alteration
-      FROM pg_attribute WHERE attrelid = $1::text::regclass AND attstattarget = 0 AND attnum > 0 AND NOT attisdropped
-      UNION ALL
-      SELECT format('ALTER STATISTICS %s.%I SET STATISTICS', stxnamespace::regnamespace, stxname)
-      FROM pg_statistic_ext WHERE stxrelid = $1::text::regclass AND stxstattarget = 0
-      """
-    let muted = try server.fetch(Muted.self, Statement(query, name)).map(\.alteration)
-    let statements = ["SET LOCAL lock_timeout = '3s'"] + muted.map { "\($0) 1" } + ["ANALYZE \(name)"]
-    try server.transaction { try server.run((statements + muted.map { "\($0) 0" }).map { Statement($0) }) }
-    if try !server.run("SELECT EXISTS (SELECT FROM \(name))").isTrue { try removeStatistics(of: name) }
-  }
-
-  private func removeStatistics(of name: String) throws {
-    let relations =
-      "SELECT $1::text::regclass UNION SELECT indexrelid FROM pg_index WHERE indrelid = $1::text::regclass"
-    if try server.run("SELECT has_table_privilege('pg_catalog.pg_statistic', 'DELETE')").isTrue {
-      let extended = "SELECT oid FROM pg_statistic_ext WHERE stxrelid = $1::text::regclass"
-      try server.run([
-        Statement("DELETE FROM pg_statistic WHERE starelid IN (\(relations))", name),
-        Statement("DELETE FROM pg_statistic_ext_data WHERE stxoid IN (\(extended))", name),
-      ])
-      return
-    }
-    let visible = """
-      SELECT EXISTS (
-        SELECT FROM pg_stats JOIN pg_class c ON relname = tablename JOIN pg_namespace n ON nspname = schemaname
-        WHERE n.oid = relnamespace AND c.oid IN (\(relations)))
-      """
-    guard try server.run([Statement(visible, name)]).isTrue else { return }
+    if try patiently({ try samples.replace(of: columns) }) { return }
     fallShort(
-      "\(name) is empty, so pg_stats keeps samples of the values that it once had",
-      remedy: "DELETE FROM pg_statistic WHERE starelid = \(SQLText.literal(name))::regclass")
+      "\(failure): ANALYZE finds no rows to sample in their place",
+      remedy: "let it have some, or run as a superuser: \(samples.removal.joined(separator: "; "))", for: table)
   }
 
-  /// Done once the table has a new file, and its frozen horizon shows that no old row was copied into it.
-  private func rewrite(_ name: String, past horizon: Horizon, isCatalog: Bool = false) throws {
-    func state() throws -> (file: String?, isPast: Bool) {
-      let query = "SELECT pg_relation_filenode(oid), \(horizon.precedes("relfrozenxid")) FROM pg_class"
-      let result = try server.run([Statement("\(query) WHERE oid = $1::text::regclass", name)])
-      return (result.text(), result.text(0, 1) == "t")
+  /// Done once it has a new file, and its frozen horizon shows that no old row was copied into it.
+  /// `table` is nil for a relation that serves them all.
+  private func rewrite(_ heap: Heap, since mark: ScrubMark, for table: TableName?) throws {
+    guard heap.file != nil else { return }
+    let horizon = Horizon(at: mark.transaction, on: server)
+    // One that the mark does not know, such as a partition that was attached since, has to be rewritten now.
+    let oldFile = mark.files[heap.name] ?? heap.file
+    func isClean() throws -> Bool {
+      let standing = try horizon.standing(of: heap.name)
+      return standing.file != oldFile && standing.isPast
     }
-    while true {
-      while let holder = try horizon.holder(ofCatalog: isCatalog) { try wait(holder) }
-      let old = try state().file
-      // No lock timeout can be set through a pooler, and a waiting VACUUM FULL would queue every reader behind it.
-      let vacuum = "VACUUM (FULL\(server.isPooled ? ", SKIP_LOCKED" : "")) \(name)"
-      try patiently { try server.runAlone(vacuum, lockTimeout: "1200ms") }
-      let new = try state()
-      if new.file != old && new.isPast { return }
-      try wait(new.file == old ? "\(name) is in use" : "an older transaction still needs the old rows of \(name)")
+    if try isClean() { return }
+    let vacuum = "VACUUM FULL \(heap.name)"
+    let byHand = "once older transactions have ended, run as the database's owner: \(vacuum)"
+    try step("\(heap.name) keeps old values in its files", for: table, alternative: byHand) {
+      guard heap.isOurs else { throw StoreError(.other, "this role may not rewrite it", hint: byHand) }
+      while true {
+        while let holder = try horizon.holder(ofCatalog: heap.name.hasPrefix("pg_")) { try wait(holder) }
+        try patiently {
+          try heap.awaitMaintenance(on: server)
+          try limit.runAlone(vacuum)
+        }
+        if try isClean() { return }
+        try wait("an older transaction still needs its old rows")
+      }
     }
   }
 
@@ -164,14 +145,32 @@ final class Scrub {
     let isAllowed = try server.run(
       "SELECT current_setting('is_superuser')::boolean OR pg_has_role(to_regrole('pg_checkpoint'), 'USAGE')"
     ).isTrue
-    if isAllowed { try server.runAlone("CHECKPOINT", lockTimeout: Settings.lockTimeout) }
+    if isAllowed { try server.run("CHECKPOINT") }
   }
 
-  private func patiently(_ body: () throws -> Void) throws {
+  /// Returns whether `body` succeeded. `alternative` is a way to do without a longer lock.
+  @discardableResult
+  private func step(_ failure: String, for table: TableName?, alternative: String = "", _ body: () throws -> Void)
+    throws -> Bool
+  {
+    do {
+      try body()
+      return true
+    } catch let exceeded as LockLimit.Exceeded {
+      let message = "\(failure): it would be locked for more than \(exceeded.seconds) s"
+      shortfalls.append(
+        .init(Finding(.scrubIncomplete, message, remedy: alternative), of: table, needsLongerLock: true))
+    } catch let error as StoreError where !error.isTransient {
+      fallShort("\(failure): \(error.message)", remedy: error.hint ?? "remove the cause", for: table)
+    }
+    return false
+  }
+
+  private func patiently<Result>(_ body: () throws -> Result) throws -> Result {
     try StoreError.retryingWhileBusy(body) { try wait($0.message) }
   }
 
-  private func fallShort(_ message: String, remedy: String, code: Finding.Code = .scrubIncomplete) {
-    shortfalls.append(Finding(code, message, remedy: "as its owner or a superuser: \(remedy)"))
+  private func fallShort(_ message: String, remedy: String, for table: TableName?) {
+    shortfalls.append(.init(Finding(.scrubIncomplete, message, remedy: remedy), of: table))
   }
 }

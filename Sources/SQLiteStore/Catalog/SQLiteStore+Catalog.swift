@@ -12,7 +12,6 @@ extension SQLiteStore: CatalogStore {
     catalog.identity = file.path
     catalog.foldsCase = true
     catalog.longestValue = connection.longestValue
-    catalog.scrubsByDefault = true
     catalog.scrubbedBytes = try connection.integer("PRAGMA page_count") * connection.integer("PRAGMA page_size")
     if try connection.isCoreDataStore() {
       catalog.hazards.append(

@@ -2,8 +2,12 @@ import FieldCrypto
 import MigrationEngine
 
 extension SQLiteStore: ScrubStore {
+  package func scrub(_ request: ScrubRequest, wait: (String) throws -> Void) throws -> ScrubResult {
+    ScrubResult(shortfalls: try scrub(request.targets.map(\.table), wait: wait).map { .init($0) })
+  }
+
   /// Old values lie in free pages and in the slack of any page, so the whole file is rewritten.
-  package func scrub(_ tables: [TableName], wait: (String) throws -> Void) throws -> [Finding] {
+  private func scrub(_ tables: [TableName], wait: (String) throws -> Void) throws -> [Finding] {
     func patiently<Result>(_ step: () throws -> Result) throws -> Result { try repeating(step, wait: wait) }
     let anchors = RowidAnchors(connection: connection)
     var findings: [Finding]
@@ -27,7 +31,7 @@ extension SQLiteStore: ScrubStore {
   }
 
   /// A page keeps stale copies of the cells that have moved within it, so the table is emptied and filled again.
-  package func scrub(_ table: StateTable, wait: (String) throws -> Void) -> [Finding] {
+  package func scrub(_ table: StateTable, lockLimit: Double?, wait: (String) throws -> Void) -> [Finding] {
     func refill() throws {
       let records = try records(in: table)
       try erasing(in: table) { try connection.execute("DELETE FROM \(table.sqliteName)") }
@@ -79,7 +83,7 @@ extension SQLiteStore: ScrubStore {
         Finding(
           .scrubIncomplete,
           "old plaintext remains in \(file.label), which only its application can VACUUM: \(error.message)",
-          remedy: "have the application run VACUUM, then PRAGMA wal_checkpoint(TRUNCATE)")
+          remedy: "have the application run VACUUM, then PRAGMA wal_checkpoint(TRUNCATE), and add --no-scrub")
       ]
     }
   }

@@ -81,12 +81,21 @@ final class Workspace: Connection {
     _ line: String, json: Bool = true, environment changes: [String: String?] = [:], input: String = "",
     through wrapper: [String] = []
   ) throws -> Invocation {
-    let arguments = line.split(separator: " ").map(String.init) + (json ? ["--json"] : [])
+    let words = line.split(separator: " ").map(String.init)
+    let arguments = words + (skipsScrub(words) ? ["--no-scrub"] : []) + (json ? ["--json"] : [])
     var variables = environment
     for (name, value) in changes { variables[name] = value }
     let process = try Subprocess(
       wrapper + [Invocation.binary] + arguments, in: folder.path, environment: variables, input: input)
     return Invocation(process: process, arguments: arguments)
+  }
+
+  /// Whether other tests use its server. Their transactions would hold a scrub up.
+  var sharesServer: Bool { server?.isPrivate == false }
+
+  private func skipsScrub(_ words: [String]) -> Bool {
+    sharesServer && ["run", "rotate"].contains(words.first)
+      && Set(words).isDisjoint(with: ["--scrub", "--no-scrub", "--max-lock"])
   }
 
   /// Runs `migrator` to its end, and requires that exit status unless it is nil.

@@ -6,7 +6,7 @@ import Testing
 @Suite struct LibraryCallTests {
   @Test(arguments: Engine.allCases)
   func anApplicationPlansRunsVerifiesAndRollsBack(_ engine: Engine) async throws {
-    let app = try Workspace(engine)
+    let app = try Workspace(alone: engine)
     let (migrator, before) = (try app.library(), try app.dump())
     let plan = try await migrator.plan()
     #expect(plan.rowsLeft == 20 && plan.blockers.isEmpty && plan.bytesNeeded > 0)
@@ -22,7 +22,7 @@ import Testing
 
   @Test(arguments: Engine.allCases)
   func everyOutcomeButDoneIsThrown(_ engine: Engine) async throws {
-    let app = try Workspace(engine)
+    let app = try Workspace(alone: engine)
     let migrator = try app.library()
     try await failure(.failed) { try await migrator.verify() }
     try await failure(.usage) { try await Migrator(database: app.location).run() }
@@ -46,7 +46,7 @@ import Testing
 
   @Test(arguments: Engine.allCases)
   func cancellingStopsAfterTheBatchAndTheSameMigratorGoesOn(_ engine: Engine) async throws {
-    let app = try Workspace(engine, Fixture.customers(50))
+    let app = try Workspace(alone: engine, Fixture.customers(50))
     var paced = try app.library()
     // After its first batch, the run would wait for hours.
     (paced.options.batchSize, paced.options.maxRate) = (10, 0.001)

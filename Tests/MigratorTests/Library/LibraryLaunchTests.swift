@@ -25,7 +25,7 @@ import Testing
   }
 
   @Test func postgresCountsNoScanOfTheTable() async throws {
-    let app = try Workspace(.postgres, policy: Self.policy)
+    let app = try Workspace(alone: .postgres, policy: Self.policy)
     func scans() throws -> Int {
       // A backend reports its counts before it leaves the list.
       let session = try app.connect()
@@ -37,7 +37,7 @@ import Testing
     let migrator = try app.library()
     try await migrator.run()
     let before = try scans()
-    #expect(try await migrator.run().warnings.map(\.code).contains("plaintext_remains"))
+    #expect(try await migrator.run().warnings.isEmpty)
     #expect(try scans() == before)
     try await migrator.run(.init(sweeps: true))
     #expect(try scans() > before)
@@ -45,7 +45,7 @@ import Testing
 
   @Test(arguments: Engine.allCases)
   func onlyASweepEncryptsLaterPlaintext(_ engine: Engine) async throws {
-    let app = try Workspace(engine)
+    let app = try Workspace(alone: engine)
     let migrator = try app.library()
     try await migrator.run()
     try app.execute("UPDATE customers SET name = 'hush' WHERE id = 1")
@@ -59,7 +59,7 @@ import Testing
 
   @Test(arguments: Engine.allCases)
   func aWrongKeyIsRefused(_ engine: Engine) async throws {
-    let app = try Workspace(engine)
+    let app = try Workspace(alone: engine)
     try await app.library().run()
     let error = try await failure(.usage) { try await app.library(key: Fixture.otherKey).run() }
     #expect(error.message.hasPrefix("wrong key"))
@@ -74,7 +74,7 @@ import Testing
 
   @Test(arguments: Engine.allCases)
   func aChangedPolicyIsCarriedOut(_ engine: Engine) async throws {
-    let app = try Workspace(engine, policy: "customers: {fields: {name: {when: id < 6}}}")
+    let app = try Workspace(alone: engine, policy: "customers: {fields: {name: {when: id < 6}}}")
     #expect(try await app.library().run().valuesChanged == 5)
     try app.setPolicy("customers: {fields: [name]}")
     #expect(try await app.library().run().valuesChanged == 15)
@@ -91,7 +91,7 @@ import Testing
 
   @Test(arguments: Engine.allCases)
   func unfinishedWorkIsFinished(_ engine: Engine) async throws {
-    let app = try Workspace(engine)
+    let app = try Workspace(alone: engine)
     let migrator = try app.library()
     for interrupted in ["run", "rollback"] {
       try app.migrator("\(interrupted) --batch-size 5 --max-batches 1", exits: 4)
@@ -102,7 +102,7 @@ import Testing
 
   @Test(arguments: Engine.allCases)
   func aDroppedIndexIsBuiltAgain(_ engine: Engine) async throws {
-    let app = try Workspace(engine, policy: Self.policy)
+    let app = try Workspace(alone: engine, policy: Self.policy)
     try await app.library().run()
     let names = engine.either(
       sqlite: "SELECT name FROM sqlite_schema WHERE name LIKE '%bidx_idx%'",

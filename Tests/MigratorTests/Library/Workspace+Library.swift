@@ -4,6 +4,13 @@ import MigratorKit
 import Testing
 
 extension Workspace {
+  /// For the library's default options. They end with a scrub, which other tests' transactions would hold up.
+  convenience init(alone engine: Engine, _ sql: String = Fixture.customers(), policy: String = Fixture.customersPolicy)
+    throws
+  {
+    try self.init(engine, sql, policy: policy, on: engine == .postgres ? PostgresServer() : nil)
+  }
+
   /// The library, on this database and its policy file.
   func library(key: String = Fixture.key) throws -> Migrator {
     Migrator(

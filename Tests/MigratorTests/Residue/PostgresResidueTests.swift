@@ -17,7 +17,7 @@ struct PostgresResidueTests {
     try PostgresServer(settings: ["autovacuum = off", "max_prepared_transactions = 2"] + settings)
   }
 
-  @Test(arguments: ["run --scrub", "finalize --yes"])
+  @Test(arguments: ["run --max-lock 1m", "run --scrub", "finalize --yes --max-lock 1m"])
   func oldPlaintextIsAnnouncedUntilAScrubRemovesIt(command: String) throws {
     let server = try server()
     let others = """
@@ -29,7 +29,7 @@ struct PostgresResidueTests {
       """
     let policy = ["t", "emptied", "muted", "parent"].map { "\($0): {fields: [v]}" }.joined(separator: ", ")
     let app = try Workspace(.postgres, Markers.table() + Self.copies + others, policy: policy, on: server)
-    #expect(try app.migrator("run").warnings.contains("plaintext_remains"))
+    #expect(try app.migrator("run --no-scrub").warnings.contains("plaintext_remains"))
     #expect(try app.migrator("status").warnings == ["plaintext_remains"])
     #expect(try markedFiles(on: server) != [])
     #expect(try app.int(Self.inStatistics) > 0)
@@ -53,27 +53,11 @@ struct PostgresResidueTests {
         "slot": ("SELECT pg_create_logical_replication_slot('s', 'pgoutput')", "SELECT pg_drop_replication_slot('s')"),
       ][obstacle])
     try elsewhere.execute(begin)
-    #expect(try app.migrator("run --scrub --max-wait 0.2", exits: 4).json["message"].text.contains(obstacle))
+    #expect(try app.migrator("run --max-wait 0.2", exits: 4).json["message"].text.contains(obstacle))
     #expect(try app.migrator("status").warnings == ["plaintext_remains"])
     try elsewhere.execute(end)
     try app.migrator("run --scrub")
     #expect(try markedFiles(on: server) == [])
-  }
-
-  @Test func anOwnerIsToldWhatItCouldNotClean() throws {
-    let server = try server()
-    let app = try Workspace(
-      .postgres, Markers.table() + "ANALYZE", policy: Markers.policy, owner: .ordinaryRole, on: server)
-    try app.migrator("run")
-    // Only the database's owner may vacuum its catalogs.
-    try server.connect().execute("ALTER DATABASE \(app.name) OWNER TO postgres")
-    try app.connectAsSuperuser().execute("GRANT CREATE ON DATABASE \(app.name) TO \(app.name)")
-    #expect(try app.migrator("run --scrub").warnings.contains("missing_privilege"))
-    #expect(
-      try app.migrator("status").json["tables"][0]["scrub_shortfalls"].items.contains {
-        $0.text.contains("pg_statistic")
-      })
-    #expect(try app.int(Self.inStatistics) == 0)
   }
 
   @Test func finalizeSaysWhatIsOutOfReach() throws {
