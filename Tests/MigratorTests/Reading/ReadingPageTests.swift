@@ -46,7 +46,58 @@ struct ReadingPageTests {
     }
   }
 
-  private func program(in language: Language, folder: Folder) throws -> [String] {
+  /// Each line of the readers' input is the arguments of `unseal`, and each line of their output its result.
+  @Test(arguments: [Language.python, .js], EnvelopeSamples.keySpellings)
+  func everyEnvelopeOpensAndNothingDamagedPassesForPlaintext(_ language: Language, key: String) throws {
+    let folder = try Folder()
+    defer { withExtendedLifetime(folder) {} }
+    let python = """
+      import sys
+      for line in sys.stdin:
+          try:
+              value = unseal(*json.loads(line))
+              print(json.dumps(list(value) if isinstance(value, bytes) else value, separators=(",", ":")))
+          except Exception:
+              print("raised")
+      """
+    let node = """
+      import { readFileSync } from "node:fs";
+      for (const line of readFileSync(0, "utf8").trim().split("\\n")) {
+        try {
+          const value = unseal(...JSON.parse(line));
+          console.log(typeof value === "bigint" ? `${value}` : JSON.stringify(Buffer.isBuffer(value) ? [...value] : value));
+        } catch { console.log("raised"); }
+      }
+      """
+    let command = try program(in: language, folder: folder, main: language == .python ? python : node)
+    let samples = try EnvelopeSamples.make()
+    let input = samples.map { $0.arguments + "\n" }.joined()
+    let output = try Subprocess(command, environment: ["MIGRATOR_KEY": key], input: input).wait()
+    let results = output.standardOutput.split(separator: "\n").map(String.init)
+    try #require(results.count == samples.count && samples.count > 100, "\(output)")
+    for (sample, result) in zip(samples, results) { #expect(result == sample.result, "\(sample.arguments)") }
+  }
+
+  @Test(arguments: [Language.python, .js])
+  func paddedTextIsWrittenInWholeBlocksAndReadsBack(_ language: Language) throws {
+    let folder = try Folder()
+    defer { withExtendedLifetime(folder) {} }
+    let python = """
+      for text in ("", "x" * 31, "x" * 32):
+          stored = seal(text, "t.c", [7], 32)
+          print(len(json.loads(stored)["ct"]), int(unseal(stored, "t.c", [7]) == text))
+      """
+    let node = """
+      for (const text of ["", "x".repeat(31), "x".repeat(32)]) {
+        const stored = seal(text, "t.c", [7], 32);
+        console.log(`${JSON.parse(stored).ct.length} ${+(unseal(stored, "t.c", [7]) === text)}`);
+      }
+      """
+    let command = try program(in: language, folder: folder, main: language == .python ? python : node)
+    #expect(try Subprocess.check(command, environment: ["MIGRATOR_KEY": Fixture.key]) == "43 1\n43 1\n86 1\n")
+  }
+
+  private func program(in language: Language, folder: Folder, main given: String? = nil) throws -> [String] {
     let page = try folder.text("\(Repository.root)/docs/reading.md")
     let block = try #require(page.components(separatedBy: "```\(language)\n").dropFirst().first)
     let code = block.components(separatedBy: "```")[0]
@@ -58,7 +109,7 @@ struct ReadingPageTests {
             text = unseal(line.rstrip("\\n"), "customers.email")
             print(text, seal(text, "customers.email"), sep="\\t")
         """
-      return [try testSetting("MIGRATOR_TEST_PYTHON"), "-X", "utf8", "-c", code + main]
+      return [try testSetting("MIGRATOR_TEST_PYTHON"), "-X", "utf8", "-c", code + (given ?? main)]
     case .js:
       let main = """
         import { readFileSync } from "node:fs";
@@ -67,7 +118,7 @@ struct ReadingPageTests {
           console.log(`${text}\\t${seal(text, "customers.email")}`);
         }
         """
-      try folder.write(code + main, to: "main.mjs")
+      try folder.write(code + (given ?? main), to: "main.mjs")
       return ["node", folder["main.mjs"]]
     case .swift:
       let main = """
