@@ -4,6 +4,7 @@ TEST_PACKAGES := $(RUBY_PACKAGES) sqlite3 postgresql pgbouncer python3-venv node
 TEST_PACKAGES += zsh fish man-db mandoc bsdutils
 BENCH_PACKAGES := postgresql python3-venv time $(RUBY_PACKAGES)
 SWIFT_FILES := Package.swift Sources Tests Fuzz bench/Library
+PYTHON_FILES := bench .ci
 # Run-time exclusivity checks cost a twentieth of a batch. The tests, which run in debug, keep them.
 RELEASE_FLAGS := -Xswiftc -enforce-exclusivity=unchecked
 # On Linux the Swift runtime is linked in, so that the binary needs no toolchain. On macOS it is part of the system.
@@ -68,10 +69,10 @@ bench: build
 	MIGRATOR_BENCH=1 swift build --configuration release --scratch-path .build/bench --product LibraryBench
 	scripts/with-postgres $(VENV)/bin/python -B bench/bench.py $(ARGS)
 
-# Tests open what migrator wrote with these independent libraries.
-$(VENV)/installed: scripts/test-requirements.txt
+# Tests open what migrator wrote with these independent libraries, and the linters need their types.
+$(VENV)/installed: scripts/test-requirements.txt scripts/lint-requirements.txt
 	python3 -m venv --clear $(VENV)
-	$(VENV)/bin/python -m pip install --quiet --disable-pip-version-check --requirement $<
+	$(VENV)/bin/python -m pip install --quiet --disable-pip-version-check $(addprefix --requirement ,$^)
 	touch $@
 
 # Runs each of FUZZ_TARGETS for FUZZ_SECONDS. Corpora, and any input that fails, stay in .build/fuzz.
@@ -88,9 +89,15 @@ fuzz:
 
 lint:
 	swift format lint --strict --recursive --parallel $(SWIFT_FILES)
+	@scripts/install-packages python3-venv
+	@$(MAKE) --silent $(VENV)/installed
+	$(VENV)/bin/ruff check $(PYTHON_FILES)
+	$(VENV)/bin/ruff format --check $(PYTHON_FILES)
+	$(VENV)/bin/mypy --strict --cache-dir .build/mypy $(wildcard $(addsuffix /*.py,$(PYTHON_FILES)))
 
 format:
 	swift format --in-place --recursive --parallel $(SWIFT_FILES)
+	if [ -x $(VENV)/bin/ruff ]; then $(VENV)/bin/ruff format $(PYTHON_FILES); fi
 
 clean:
 	rm -rf .build

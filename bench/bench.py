@@ -15,6 +15,7 @@ from network import SlowLink
 from product import Product
 
 Figures = dict[str, float]
+SHOWN_WHOLE_FROM = 1000
 RATIOS = [
     ("encrypt", "floor"),
     ("encrypt, 2 jobs", "floor"),
@@ -26,6 +27,7 @@ RATIOS = [
 
 
 def peer(work: Callable[[Database, int], None], workload: Workload) -> Figures:
+    """Time one of the alternatives on a fresh database."""
     with loaded(workload) as database:
         start = time.perf_counter()
         work(database, workload.rows)
@@ -33,17 +35,19 @@ def peer(work: Callable[[Database, int], None], workload: Workload) -> Figures:
 
 
 def lockbox(engine: str) -> Figures:
+    """Time Lockbox on its sample."""
     with loaded(Workload(engine, peers.LOCKBOX_ROWS)) as database:
         return {"lockbox": peers.LOCKBOX_ROWS / peers.lockbox_seconds(database)}
 
 
 def migrator(workload: Workload, label: str = "") -> Figures:
+    """Time a run, its phases and its rollback."""
     with loaded(workload) as database:
         product = Product(database)
         run = product("run")
-        assert database.count("encryption_version = 1 AND email LIKE '{%'") == workload.rows
+        database.require(workload.rows, "encryption_version = 1 AND email LIKE '{%'")
         rollback = product("rollback")
-        assert database.count("email LIKE 'user%'") == workload.rows
+        database.require(workload.rows, "email LIKE 'user%'")
     seconds = {**run.phases, "run": run.seconds, "rollback": rollback.seconds}
     del seconds["prepare"]
     speeds = {name + label: workload.rows / value for name, value in seconds.items()}
@@ -51,11 +55,13 @@ def migrator(workload: Workload, label: str = "") -> Figures:
 
 
 def two_jobs(workload: Workload) -> Figures:
+    """Time the encryption with two connections."""
     with loaded(workload) as database:
         return {"encrypt, 2 jobs": workload.rows / Product(database)("run", "--jobs", "2").phases["encrypt"]}
 
 
 def delayed(workload: Workload, jobs: int) -> Figures:
+    """Time a run and a rollback over a slow link, and count their round trips."""
     with loaded(workload) as database:
         link = SlowLink(database.folder, os.environ["MIGRATOR_TEST_PGHOST"], delay=0.001)
         product = Product(database, location=postgres_url("bench", str(database.folder)))
@@ -68,6 +74,7 @@ def delayed(workload: Workload, jobs: int) -> Figures:
 
 
 def wide_plan(engine: str) -> Figures:
+    """Time a plan of many tables."""
     tables = [f"table_{number}" for number in range(500)]
     with Database(engine) as database:
         columns = "id integer PRIMARY KEY, email varchar(80), ssn text, notes text"
@@ -76,15 +83,21 @@ def wide_plan(engine: str) -> Figures:
 
 
 def library() -> Figures:
+    """Run the Swift library's own benchmark."""
     program = Path(__file__).parent.parent / ".build/bench/release/LibraryBench"
     lines = subprocess.check_output([program], text=True).splitlines()
     return {f"µs to {name} a short value": float(figure) for name, figure in map(str.split, lines)}
 
 
 def contenders(part: str, engine: str, rows: int) -> list[Callable[[], Figures]]:
+    """List the measurements of one part."""
     workload = Workload(engine, rows)
     if part == "peers":
-        both = [partial(peer, peers.floor, workload), partial(migrator, workload), partial(peer, peers.script, workload)]
+        both = [
+            partial(peer, peers.floor, workload),
+            partial(migrator, workload),
+            partial(peer, peers.script, workload),
+        ]
         own = [partial(peer, peers.pgcrypto, workload), partial(two_jobs, workload)] if engine == "postgres" else []
         return [*both, *own, partial(lockbox, engine)]
     if part == "scale":
@@ -99,7 +112,7 @@ def contenders(part: str, engine: str, rows: int) -> list[Callable[[], Figures]]
 
 
 def report(title: str, rounds: int, measures: list[Callable[[], Figures]]) -> None:
-    """The contenders take turns, so that a slow minute on the machine falls on them all."""
+    """Print medians. The contenders take turns, so that a slow minute on the machine falls on them all."""
     samples: dict[str, list[float]] = {}
     for measure in measures * rounds:
         for name, value in measure().items():
@@ -108,10 +121,11 @@ def report(title: str, rounds: int, measures: list[Callable[[], Figures]]) -> No
     medians |= {f"{a} / {b}": medians[a] / medians[b] for a, b in RATIOS if a in medians and b in medians}
     print(f"\n{title}: medians of {rounds}; rows a second unless named")
     for name, value in medians.items():
-        print(f"  {name:48}{value:>12,.{0 if value >= 1000 else 2}f}", flush=True)
+        print(f"  {name:48}{value:>12,.{0 if value >= SHOWN_WHOLE_FROM else 2}f}", flush=True)
 
 
 def main() -> None:
+    """Measure the parts that the arguments name."""
     parser = argparse.ArgumentParser(description=__doc__)
     parts = ["peers", "scale", "delay", "plan", "library"]
     for flag, choices in (("--engine", ["sqlite", "postgres"]), ("--part", parts)):

@@ -4,12 +4,13 @@ import os
 import random
 import sqlite3
 import string
+import sys
 import tempfile
 import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import psycopg
 
@@ -19,11 +20,14 @@ BATCH = 100
 
 @dataclass(frozen=True)
 class Workload:
+    """What to load, and into which engine."""
+
     engine: str
     rows: int
     uuid_keys: bool = False
 
     def schema(self) -> str:
+        """Give the SQL of the empty tables."""
         key = "integer" if not self.uuid_keys else "text" if self.engine == "sqlite" else "uuid"
         return f"""
             CREATE TABLE customers (
@@ -33,6 +37,7 @@ class Workload:
             INSERT INTO checkpoint VALUES (0);"""
 
     def records(self) -> Iterator[tuple[Any, ...]]:
+        """Yield the same rows every time."""
         dice = random.Random(1)
         prose = "".join(dice.choices(string.ascii_lowercase + "     ", k=1 << 20))
         for number in range(1, self.rows + 1):
@@ -47,6 +52,7 @@ class Database:
     """An empty database and a folder, both gone when the `with` block ends."""
 
     def __init__(self, engine: str) -> None:
+        """Create both."""
         self.is_sqlite = engine == "sqlite"
         self._folder = tempfile.TemporaryDirectory(prefix="migrator-bench.")
         self.folder = Path(self._folder.name)
@@ -54,13 +60,16 @@ class Database:
         if not self.is_sqlite:
             administer("DROP DATABASE IF EXISTS bench WITH (FORCE)", "CREATE DATABASE bench")
 
-    def __enter__(self) -> "Database":
+    def __enter__(self) -> Self:
+        """Begin the block."""
         return self
 
     def __exit__(self, *_: object) -> None:
+        """Delete the folder."""
         self._folder.cleanup()
 
-    def connect(self) -> Any:
+    def connect(self) -> Any:  # noqa: ANN401 - the two drivers share no type
+        """Open a connection that commits each statement."""
         if not self.is_sqlite:
             return psycopg.connect(self.location, autocommit=True)
         connection = sqlite3.connect(self.location, isolation_level=None)
@@ -68,18 +77,22 @@ class Database:
         return connection
 
     def run(self, script: str) -> None:
+        """Run any number of statements."""
         connection = self.connect()
         (connection.executescript if self.is_sqlite else connection.execute)(script)
         connection.close()
 
-    def count(self, condition: str) -> int:
+    def require(self, rows: int, condition: str) -> None:
+        """Stop unless that many customers meet an SQL condition."""
         connection = self.connect()
         (count,) = connection.execute(f"SELECT count(*) FROM customers WHERE {condition}").fetchone()
         connection.close()
-        return int(count)
+        if count != rows:
+            sys.exit(f"{count} rows have {condition}, not {rows}")
 
 
 def loaded(workload: Workload) -> Database:
+    """Make a database that holds the workload, and is at rest."""
     database = Database(workload.engine)
     database.run(workload.schema())
     connection = database.connect()
@@ -99,10 +112,12 @@ def loaded(workload: Workload) -> Database:
 
 
 def postgres_url(name: str, socket_folder: str | None = None) -> str:
+    """Give the URL of a database on the throwaway server."""
     return f"postgresql://postgres@/{name}?host={socket_folder or os.environ['MIGRATOR_TEST_PGHOST']}"
 
 
 def administer(*statements: str) -> None:
+    """Run statements outside the measured database."""
     with psycopg.connect(postgres_url("postgres"), autocommit=True) as connection:
         for statement in statements:
             connection.execute(statement)

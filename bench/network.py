@@ -13,6 +13,7 @@ class SlowLink:
     """Listens in `folder`, adds `delay` seconds to each round trip, and counts the round trips."""
 
     def __init__(self, folder: Path, server_folder: str, delay: float) -> None:
+        """Start to listen."""
         self.round_trips = 0
         self._one_way = delay / 2
         self._server = f"{server_folder}/{SOCKET}"
@@ -29,15 +30,21 @@ class SlowLink:
             answered = threading.Event()
             for source, sink in ((client, server), (server, client)):
                 line: queue.SimpleQueue[tuple[float, bytes]] = queue.SimpleQueue()
-                threading.Thread(target=self._take, args=(source, line, source is client, answered), daemon=True).start()
+                threading.Thread(
+                    target=self._take,
+                    args=(source, line, answered),
+                    kwargs={"is_client": source is client},
+                    daemon=True,
+                ).start()
                 threading.Thread(target=self._deliver, args=(line, sink), daemon=True).start()
 
     def _take(
         self,
         source: socket.socket,
         line: queue.SimpleQueue[tuple[float, bytes]],
-        is_client: bool,
         answered: threading.Event,
+        *,
+        is_client: bool,
     ) -> None:
         while data := source.recv(1 << 20):
             if not is_client:

@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
 from databases import BATCH, FIELDS, Database
 
 # Lockbox is slow enough for a sample to do.
@@ -16,6 +17,7 @@ class Sealer:
     """Writes the envelopes of one field."""
 
     def __init__(self, key: bytes, field: str) -> None:
+        """Prepare all that is the same for every value."""
         self.cipher = AESGCM(key)
         self.aad = f"customers.{field}\0text".encode()
         self.template = '{"v":1,"alg":"AES-GCM-256","kid":"0123456789abcdef","iv":"%s","ct":"%s","tag":"%s","aad":"'
@@ -23,9 +25,11 @@ class Sealer:
 
     @staticmethod
     def encode(data: bytes) -> str:
+        """Spell bytes as base64url."""
         return base64.urlsafe_b64encode(data).rstrip(b"=").decode()
 
     def seal(self, text: str | None) -> str | None:
+        """Write one envelope."""
         if text is None:
             return None
         nonce = os.urandom(12)
@@ -34,7 +38,7 @@ class Sealer:
 
 
 def floor(database: Database, rows: int) -> None:
-    """The database grows each value to its envelope's size, in the same batches, with no cipher and no transfer."""
+    """Have the database grow each value to its envelope's size, in the same batches, with no cipher or transfer."""
     padding = "x" * 512
 
     def grown(field: str) -> str:
@@ -66,7 +70,7 @@ def floor(database: Database, rows: int) -> None:
 
 
 def script(database: Database, rows: int) -> None:
-    """A competent one-off: the same envelopes, batches and checkpoint, but no snapshot, validation or scrub."""
+    """Do as a competent one-off would: the same envelopes, batches and checkpoint; no snapshot, validation or scrub."""
     key = os.urandom(32)
     sealers = [Sealer(key, field) for field in FIELDS]
     mark, lock = ("?", "") if database.is_sqlite else ("%s", "FOR UPDATE")
@@ -82,21 +86,23 @@ def script(database: Database, rows: int) -> None:
             connection.executemany(write.format(*"???") + " WHERE id = ?", edits)
         else:
             source = "FROM unnest(%b::text[], %b::text[], %b::text[], %b::int[]) AS edit (a, b, c, key) WHERE id = key"
-            connection.execute(f"{write.format(*'abc')} {source}", [list(column) for column in zip(*edits)])
+            connection.execute(
+                f"{write.format(*'abc')} {source}", [list(column) for column in zip(*edits, strict=True)]
+            )
         cursor = page[-1][0]
         connection.execute(f"UPDATE checkpoint SET last_id = {mark}", (cursor,))
         connection.execute("COMMIT")
     connection.close()
 
 
-def pgcrypto(database: Database, rows: int) -> None:
-    """One UPDATE in the server, with its fastest settings. It is not GCM, cannot resume, and is sent the key."""
+def pgcrypto(database: Database, _rows: int) -> None:
+    """Run one UPDATE in the server, with its fastest settings. It is not GCM, cannot resume, and is sent the key."""
     settings = "cipher-algo=aes256, s2k-mode=0, compress-algo=0"
     values = (f"{field} = encode(pgp_sym_encrypt({field}, 'key', '{settings}'), 'base64')" for field in FIELDS)
     database.run(f"CREATE EXTENSION pgcrypto; UPDATE customers SET {', '.join(values)}")
 
 
 def lockbox_seconds(database: Database) -> float:
-    """The time of `Lockbox.migrate` alone, without Ruby's start."""
+    """Time `Lockbox.migrate` alone, without Ruby's start."""
     command = ["ruby", "-W0", str(Path(__file__).with_name("lockbox.rb")), database.location]
     return float(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)

@@ -14,13 +14,18 @@ BINARY = Path(os.environ.get("MIGRATOR", ".build/release/migrator")).resolve()
 
 @dataclass
 class Cost:
+    """What one command took."""
+
     seconds: float
     phases: dict[str, float]
     megabytes: float
 
 
 class Product:
+    """The binary, with a policy and a key for one database."""
+
     def __init__(self, database: Database, tables: list[str] | None = None, location: str | None = None) -> None:
+        """Write the policy."""
         self.folder = database.folder
         policy = {"version": 1, "tables": {name: {"fields": FIELDS} for name in tables or ["customers"]}}
         (self.folder / "migrator.yaml").write_text(json.dumps(policy))
@@ -30,6 +35,10 @@ class Product:
         }
 
     def __call__(self, *arguments: str) -> Cost:
+        """Run a command, which has to succeed."""
+        if arguments[0] == "run":
+            # No application is waiting, so the scrub may take as long as it needs.
+            arguments += ("--max-lock", "1h")
         # GNU time is small, so the peak that it reports is the child's own and not a copy of this process.
         memory = self.folder / "memory"
         command = ["time", "--format=%M", f"--output={memory}", str(BINARY), *arguments, "--json"]
