@@ -42,10 +42,11 @@ struct Samples {
   func replace(of columns: [String]?) throws -> Bool {
     let mayDelete = try server.run("SELECT has_table_privilege('pg_catalog.pg_statistic', 'DELETE')").isTrue
     let muted = mayDelete ? [] : try mutedTargets()
-    let preparation = mayDelete ? removal : muted.map { "\($0) 1" }
-    // On Postgres 15, the first ANALYZE in a transaction that has altered an index goes by its earlier targets.
-    let analyses = Array(repeating: "ANALYZE \(heap.name)", count: muted.isEmpty ? 1 : 2)
-    let statements = preparation + analyses + muted.map { "\($0) 0" }
+    let unmuting = muted.map { "\($0) 1" }
+    // Postgres 15 goes by an index's earlier targets until the transaction ends, or a change to the index is undone.
+    let reloading = muted.isEmpty ? [] : ["SAVEPOINT reload"] + unmuting + ["ROLLBACK TO reload"]
+    let preparation = mayDelete ? removal : unmuting + reloading
+    let statements = preparation + ["ANALYZE \(heap.name)"] + muted.map { "\($0) 0" }
     try server.transaction { try server.run([Self.patience] + statements.map { Statement($0) }) }
     return try mayDelete || !areStale(columns)
   }

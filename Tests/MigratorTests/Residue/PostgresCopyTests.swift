@@ -18,8 +18,8 @@ struct PostgresCopyTests {
     CREATE MATERIALIZED VIEW d AS TABLE t UNION ALL TABLE c; CREATE INDEX ON d (left(v, 40)); ANALYZE
     """,
     """
-    CREATE FUNCTION inner_rows() RETURNS SETOF text LANGUAGE sql AS 'SELECT v FROM t';
-    CREATE FUNCTION outer_rows() RETURNS SETOF text LANGUAGE sql AS 'SELECT inner_rows()';
+    CREATE FUNCTION inner_rows() RETURNS SETOF text LANGUAGE sql AS 'SELECT v FROM public.t';
+    CREATE FUNCTION outer_rows() RETURNS SETOF text LANGUAGE sql AS 'SELECT public.inner_rows()';
     CREATE MATERIALIZED VIEW m AS SELECT outer_rows(); ANALYZE
     """,
   ]
