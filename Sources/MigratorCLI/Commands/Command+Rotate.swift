@@ -8,8 +8,8 @@ extension Command {
       Makes the new key the database's, seals every value again under it in batches, and validates. No plaintext goes
       to the database. Give the application both keys first. From the first batch on, other commands need the new key.
       """,
-    flags: [.newKeyFile, .keepOwnerKeys, .ignoreUnlisted, .scrub, .noScrub, .snapshotDirectory, .jobs] + Flag.pacing
-      + Flag.common,
+    flags: [.newKeyFile, .keepOwnerKeys, .ignoreUnlisted, .scrub, .noScrub, .maxLock, .snapshotDirectory, .jobs]
+      + Flag.pacing + Flag.common,
     conflicts: [(.scrub, .noScrub)],
     streamsEvents: { _ in true },
     action: { context in

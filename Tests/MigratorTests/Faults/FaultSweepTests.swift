@@ -47,7 +47,7 @@ struct FaultSweepTests {
         }
         // Once the work has begun, a lost connection has to be survived.
         let statuses: [Int32] =
-          mode == "kill" ? [128 + SIGKILL] : mode == "fail" || broken.phases.isEmpty ? [0, 1, 2] : [0]
+          mode == "kill" ? [128 + SIGKILL] : mode == "fail" || broken.phases.isEmpty ? [0, 1, 2, 4] : [0]
         #expect(statuses.contains(broken.status), "\(fault): \(broken)")
         // A command that says that it is done has to be, so it gets no second run.
         if broken.status != 0 {

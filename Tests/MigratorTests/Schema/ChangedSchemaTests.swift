@@ -124,7 +124,7 @@ struct ChangedSchemaTests {
     let sql = Self.table + "CREATE MATERIALIZED VIEW m AS SELECT s, 1 / (5 - length(s) / 100 * 5) AS n FROM t"
     let app = try Workspace(.postgres, sql, policy: "t: {fields: [s]}")
     try app.migrator("run")
-    #expect(try app.migrator("finalize --yes", exits: 1).warnings.contains("scrub_incomplete"))
+    #expect(try app.migrator("finalize --yes", exits: 4).warnings.contains("scrub_incomplete"))
     #expect(try app.snapshots().count == 1)
     try app.execute("DROP MATERIALIZED VIEW m; CREATE MATERIALIZED VIEW m AS SELECT s FROM t")
     try app.migrator("finalize --yes")

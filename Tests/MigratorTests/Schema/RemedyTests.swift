@@ -48,8 +48,7 @@ struct RemedyTests {
     let app = try Workspace(
       .postgres, SchemaCase.base + "CREATE MATERIALIZED VIEW m AS \(query)", policy: "t: {fields: [v]}",
       on: PostgresServer())
-    try app.migrator("run")
-    let warnings = try app.migrator("finalize --yes", exits: 1).events("warning")
+    let warnings = try app.migrator("run", exits: 4).events("warning")
     let remedy = try #require(warnings.first { $0["code"] == "scrub_incomplete" })["remedy"].text
     #expect(remedy.contains("redefine"))
     try app.execute(String(try #require(remedy.split(separator: ":").last)))
