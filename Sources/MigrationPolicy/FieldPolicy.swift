@@ -26,11 +26,14 @@ package struct FieldPolicy: Equatable, Sendable {
   }
 
   /// Whether a value's length is hidden.
-  package enum Pad: Equatable, Sendable {
+  package enum Pad: Equatable, Sendable, CustomStringConvertible {
     case off
     case multiple(of: Int)
 
     package var size: Int? { if case .multiple(let size) = self { size } else { nil } }
+
+    /// As a policy spells it.
+    package var description: String { size.map { $0 == Padding.usualSize ? "true" : String($0) } ?? "false" }
   }
 
   package var name: Located<String>

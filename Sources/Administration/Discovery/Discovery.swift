@@ -15,6 +15,16 @@ package struct Discovery {
 
   package static func of(_ session: Session) throws -> Discovery { try session.attempting { try Discovery(session) } }
 
+  /// For a whole policy, which has to mention the columns that repeat its fields too.
+  package static func withCopies(of session: Session) throws -> Discovery {
+    try session.attempting {
+      var discovery = try Discovery(session)
+      // A copy that is listed may have copies of its own.
+      while try discovery.addCopies() {}
+      return discovery
+    }
+  }
+
   private init(_ session: Session) throws {
     self.session = session
     for name in catalog.names where !isCoreDataBookkeeping(name) {
@@ -61,6 +71,28 @@ package struct Discovery {
           remedy: "list it again; or, to leave its new values in plaintext, with `sensitivity: low`")
       }
     }
+  }
+
+  /// False if there were none to add.
+  private mutating func addCopies() throws -> Bool {
+    let copies = try CopySearch.sample(under: Policy(tables: proposals.map(\.entry)), in: session)
+    var hasAdded = false
+    for copy in copies {
+      guard let table = catalog.tables[copy.table] else { continue }
+      if !proposals.contains(where: { $0.table.name == copy.table }) {
+        proposals.append(Proposal(for: table, base: try base(for: table)))
+      }
+      guard let index = proposals.firstIndex(where: { $0.table.name == copy.table }),
+        !proposals[index].candidates.contains(where: { $0.column == copy.column && $0.isCopy })
+      else { continue }
+      let (source, column) = (copy.original.table, copy.original.field.column)
+      let original = proposals.first { $0.table.name == source }?.candidates.first { $0.column == column }
+      proposals[index].addCopy(
+        copy.column, kind: original?.kind ?? .note, reason: "repeats values of \(source).\(column)".printable)
+      try proposals[index].settle(in: session)
+      hasAdded = true
+    }
+    return hasAdded
   }
 
   private mutating func examine(_ table: TableCatalog) throws {
@@ -128,10 +160,19 @@ package struct Discovery {
       return try record.policyEntry(named: name)
     }
     var entry = TablePolicy(name: Located(name), fields: [])
+    entry.context = ownContext(for: table.name).map { Located($0) }
     // A column of that name is the application's, and a rollback would reset it.
     let isTaken = table.columns.contains { catalog.sameName($0.name, TablePolicy.defaultVersionColumn) }
     if isCoreData || isTaken { entry.versionColumn = nil }
     return entry
+  }
+
+  /// For a table whose name alone would bind its values as another's are.
+  private func ownContext(for table: TableName) -> String? {
+    let isTaken = session.state.tables.flatMap(\.fields).contains { $0.context.hasPrefix(table.name + ".") }
+    if isTaken { return "\(table.qualified)_\(session.state.tables.count + 1)" }
+    let hasNamesake = catalog.names.contains { $0 != table && $0.name == table.name }
+    return hasNamesake && table.description != table.name ? table.qualified : nil
   }
 
   private func mentionedColumns(of table: TableName) -> [String] {

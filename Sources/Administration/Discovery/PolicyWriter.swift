@@ -42,6 +42,8 @@ struct PolicyWriter {
     if let steps = field.lookup?.normalize.map(\.rawValue) {
       options.append(steps.isEmpty ? "lookup: {}" : "lookup: {normalize: [\(steps.joined(separator: ", "))]}")
     }
+    if let pad = field.pad { options.append("pad: \(pad)") }
+    if let context = field.context { options.append("context: \(context.value.asYAMLScalar)") }
     if let twin = field.into { options.append("into: \(twin.value.asYAMLScalar)") }
     if !field.paths.isEmpty {
       options.append("paths: [\(field.paths.map(\.text.quotedForYAML).joined(separator: ", "))]")
@@ -67,6 +69,7 @@ struct PolicyWriter {
     if entry.versionColumn?.value != TablePolicy.defaultVersionColumn {
       table.append("  version_column: \(entry.versionColumn?.value.asYAMLScalar ?? "none")")
     }
+    if let context = entry.context { table.append("  context: \(context.value.asYAMLScalar)") }
     if entry.isGuarded { table.append("  guard: true") }
     let fields =
       entry.fields.map { "\(Self.entry(for: $0))  # as a run has recorded it" }
@@ -78,6 +81,10 @@ struct PolicyWriter {
 
   private func lines(of candidate: Proposal.Candidate, in table: TableName) -> [String] {
     let line = "\(Self.entry(for: candidate.field))  # \(candidate.reason)"
+    if let review = candidate.review, let blocker = candidate.blocker {
+      let notes = ["It stays readable, since \(blocker.message).", "Remedy: \(blocker.remedy)"]
+      return notes.map(\.asYAMLComment) + ["\(Self.entry(for: review))  # \(candidate.reason)"]
+    }
     if let blocker = candidate.blocker {
       return [Self.note(blocking: candidate.column, in: table)]
         + ["Cause: \(blocker.message).", "Remedy: \(blocker.remedy)", line].map(\.asYAMLComment)
@@ -95,5 +102,5 @@ struct PolicyWriter {
 }
 
 extension Proposal {
-  fileprivate var hasFields: Bool { !base.fields.isEmpty || !listed.isEmpty }
+  fileprivate var hasFields: Bool { !entry.fields.isEmpty }
 }

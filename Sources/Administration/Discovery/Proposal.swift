@@ -13,11 +13,22 @@ struct Proposal {
     /// What keeps it from being encrypted at all.
     var blocker: Finding?
 
+    /// Whether it repeats a listed field, and so has to be mentioned even if it cannot be encrypted.
+    var isCopy = false
+
     var column: String { field.name.value }
+
+    /// The entry that leaves a copy in plaintext, where nothing else can be done with it.
+    var review: FieldPolicy? {
+      guard isCopy, blocker != nil else { return nil }
+      var reviewed = FieldPolicy(name: field.name)
+      reviewed.sensitivity = .low
+      return reviewed
+    }
   }
 
   /// A twin would leave these columns in use, and so in plaintext, for ever.
-  private static let permanentBlockers: [Finding.Code] = [.foreignKey, .partitionKey, .keyColumn]
+  private static let permanentBlockers: [Finding.Code] = [.foreignKey, .partitionKey, .keyColumn, .alreadyEncrypted]
 
   private static let againstVersionColumn: [Finding.Code] = [.versionColumn, .wholeRowReader]
 
@@ -53,6 +64,19 @@ struct Proposal {
     candidates.append(candidate)
   }
 
+  /// The entry of a policy with what can be encrypted, and with the copies that cannot as reviewed.
+  var entry: TablePolicy {
+    var entry = base
+    entry.fields += listed.map(\.field) + candidates.compactMap(\.review)
+    return entry
+  }
+
+  mutating func addCopy(_ column: String, kind: DataKind, reason: String) {
+    skipped.removeAll { $0.column == column }
+    if !candidates.contains(where: { $0.column == column }) { add(column, kind: kind, reason: reason) }
+    for index in candidates.indices where candidates[index].column == column { candidates[index].isCopy = true }
+  }
+
   mutating func blockAll(by finding: Finding) {
     for index in candidates.indices { candidates[index].blocker = candidates[index].blocker ?? finding }
   }
@@ -60,16 +84,21 @@ struct Proposal {
   /// Asks the planner until it has no objection. Each round gives a twin to some candidate, or gives one up.
   mutating func settle(in session: Session) throws {
     while !listed.isEmpty {
-      var entry = base
-      entry.fields += listed.map(\.field)
-      let (warnings, blockers) = try session.trial(of: entry)
+      let trial = try session.trial(of: entry)
+      let blockers = trial.blockers.filter { $0.code != .lengthRevealsValue }
+      // Padded values are longer, so they are tried again.
+      var hasChanged = false
+      for index in candidates.indices {
+        guard let size = trial.paddings[candidates[index].column] else { continue }
+        candidates[index].field.pad = .multiple(of: size)
+        hasChanged = true
+      }
       if base.fields.isEmpty, base.versionColumn != nil,
-        (warnings + blockers).contains(where: { Self.againstVersionColumn.contains($0.code) })
+        (trial.warnings + blockers).contains(where: { Self.againstVersionColumn.contains($0.code) })
       {
         base.versionColumn = nil
         continue
       }
-      var hasChanged = false
       for index in candidates.indices where candidates[index].blocker == nil {
         hasChanged = answer(blockers, for: &candidates[index], in: session.catalog) || hasChanged
       }

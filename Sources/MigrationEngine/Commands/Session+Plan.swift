@@ -8,7 +8,9 @@ extension Session {
       guard plan.blockers.isEmpty else { return plan }
       // A run encrypts what it has begun whatever copies there are, and fails only at its end.
       let unfinished = state.migrations.filter { $0.status == .encrypting }.map(\.id)
-      let search = try CopySearch(of: planner.drafts.map(\.record), in: self) { $1.migration != planner.nextMigration }
+      let search = try CopySearch(of: planner.drafts.map(\.record), under: policy, in: self) {
+        $1.migration != planner.nextMigration
+      }
       for copy in try search.sample() {
         if unfinished.contains(copy.original.field.migration) {
           plan.warnings.append(copy.finding)
@@ -26,7 +28,7 @@ extension Session {
     let survey = try Survey(planner, in: self, measuresAll: measuresAll)
     var plan = survey.plan
     let walkable = planner.drafts.filter { survey.ciphertext[$0.record.name] != nil }.map(\.record.id)
-    let search = try CopySearch(of: planner.drafts.map(\.record), in: self) {
+    let search = try CopySearch(of: planner.drafts.map(\.record), under: policy, in: self) {
       walkable.contains($0.id) && $1.migration == planner.nextMigration
     }
     if hasKey && plan.blockers.isEmpty {

@@ -2,12 +2,12 @@ import FieldCrypto
 import MigrationPolicy
 
 /// Looks for the fields' values in the columns that the policy does not mention: histories, outboxes, search tables.
-struct CopySearch {
+package struct CopySearch {
   /// A column that repeats a field.
-  struct Copy {
-    var table: TableName
-    var column: String
-    var original: (table: TableName, field: ProtectedField)
+  package struct Copy {
+    package var table: TableName
+    package var column: String
+    package var original: (table: TableName, field: ProtectedField)
 
     var finding: Finding {
       Finding(
@@ -45,7 +45,7 @@ struct CopySearch {
 
   /// `tables` are all those that have fields, as a run would record them. Only the values of `isSought` fields are sought.
   init(
-    of tables: [ProtectedTable], in session: Session,
+    of tables: [ProtectedTable], under policy: Policy?, in session: Session,
     where isSought: (ProtectedTable, ProtectedField) -> Bool = { _, _ in true }
   ) throws {
     self.session = session
@@ -55,13 +55,21 @@ struct CopySearch {
       return sought
     }.filter { !$0.fields.isEmpty }
     fields = self.tables.flatMap { table in table.fields.map { (table.name, $0) } }
-    candidates = fields.isEmpty ? [] : try Self.unmentionedColumns(beside: tables + session.state.tables, in: session)
+    candidates =
+      fields.isEmpty
+      ? [] : try Self.unmentionedColumns(beside: tables + session.state.tables, under: policy, in: session)
   }
 
   /// The tables that could not be searched.
   var warnings: [Finding] {
     let unread = candidates.filter { !$0.isReadable }.map(\.root).uniqued()
     return unread.isEmpty ? [] : [.unsearched(unread, for: "copies")]
+  }
+
+  /// What `plan` would find under a policy that is still being drafted.
+  package static func sample(under policy: Policy, in session: Session) throws -> [Copy] {
+    let planner = try Planner(policy: policy, catalog: session.catalog, state: session.state)
+    return try CopySearch(of: planner.drafts.map(\.record), under: policy, in: session).sample()
   }
 
   /// From a sample of the fields and of every other column.
@@ -71,7 +79,8 @@ struct CopySearch {
     var sought = SoughtValues()
     var shares: [TableName: Double] = [:]
     try forEachReader { table, values, positions in
-      shares[table] = try values.sample(rows: rows) { sought.add($1, of: positions[$0]) }
+      guard let read = try values.sample(rows: rows, { sought.add($1, of: positions[$0]) }) else { return }
+      shares[table] = try Double(read) / Double(max(read, values.countRows(), 1))
     }
     return try search(for: &sought, isSample: true) { shares[$0] ?? 1 }
   }
@@ -167,11 +176,13 @@ struct CopySearch {
     for (column, found) in zip(columns, met) { evidence[column.name] = found }
   }
 
-  private static func unmentionedColumns(beside tables: [ProtectedTable], in session: Session) throws -> [StoredTable] {
+  private static func unmentionedColumns(beside tables: [ProtectedTable], under policy: Policy?, in session: Session)
+    throws -> [StoredTable]
+  {
     let catalog = session.catalog
     return try session.store.storedTables().compactMap { stored in
       let names = [stored.root, stored.name]
-      let reviewed = (session.policy?.reviewed ?? []).filter {
+      let reviewed = (policy?.reviewed ?? []).filter {
         catalog.table(named: $0.table.value).map(names.contains) == true
       }
       let mentioned = reviewed.map(\.name.value) + tables.filter { $0.name == stored.root }.flatMap(\.rewrittenColumns)

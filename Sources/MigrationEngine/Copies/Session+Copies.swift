@@ -1,7 +1,7 @@
 extension Session {
   /// Names the columns that repeat a recorded field, and says so as the end of a sentence. Nil if there are none.
   func objectionToCopies(readingEverything: Bool = false) throws -> String? {
-    let search = try CopySearch(of: state.tables, in: self)
+    let search = try CopySearch(of: state.tables, under: policy, in: self)
     let copies = try readingEverything ? search.readEverything() : search.sample()
     for finding in search.warnings + copies.map(\.finding) { warn(finding) }
     if copies.isEmpty { return readingEverything ? search.warnings.first?.message : nil }

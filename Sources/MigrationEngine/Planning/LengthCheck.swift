@@ -1,7 +1,22 @@
 import FieldCrypto
+import MigrationPolicy
 
 /// Judges whether the length of an envelope would give a field's value away.
-package struct LengthCheck {
+struct LengthCheck {
+  /// A field whose length is telling.
+  struct Leak {
+    var column: String
+    var reason: String
+    /// The padding that would make all the values that were seen equally long.
+    var size: Int
+
+    func blocker(in table: TableName) -> Finding {
+      Finding(
+        .lengthRevealsValue, table, column, "\(reason), so the length of its ciphertext would give its value away",
+        remedy: "give the field `pad: \(FieldPolicy.Pad.multiple(of: size))`; or `pad: false`, to let lengths show")
+    }
+  }
+
   private static let sampledRows = 1000
   /// Up to so many different values, each of which comes up several times, are a list to choose from.
   private static let fewValues = 64
@@ -12,30 +27,18 @@ package struct LengthCheck {
   private var lengths: Set<Int> = []
   private var amounts = 0
 
-  /// The new envelope fields of which the policy does not say whether to pad them, and whose length is telling.
-  static func blockers(in draft: TableDraft, session: Session) throws -> [Finding] {
+  /// Among the new envelope fields of which the policy does not say whether to pad them.
+  static func leaks(in draft: TableDraft, session: Session) throws -> [Leak] {
     let fields = draft.newFields.compactMap(draft.field).filter {
       $0.library == nil && $0.paths == nil && draft.policy(of: $0.column, in: session.catalog)?.pad == nil
     }
-    return try telling(fields, of: draft.record, in: session).map { column, reason, size in
-      Finding(
-        .lengthRevealsValue, draft.record.name, column,
-        "\(reason), so the length of its ciphertext would give its value away",
-        remedy:
-          "give the field `pad: \(size == Padding.usualSize ? "true" : String(size))`; or `pad: false`, to let lengths show"
-      )
-    }
-  }
-
-  /// With the padding that would make all the values that were seen equally long.
-  static func telling(_ fields: [ProtectedField], of table: ProtectedTable, in session: Session) throws -> [(
-    column: String, reason: String, size: Int
-  )] {
     var checks = fields.map { _ in LengthCheck() }
-    try FieldValues(fields, of: table, in: session, opens: false).sample(rows: sampledRows) { checks[$0].add($1) }
+    try FieldValues(fields, of: draft.record, in: session, opens: false).sample(rows: sampledRows) {
+      checks[$0].add($1)
+    }
     return zip(fields, checks).compactMap { field, check in
       let size = min(((check.lengths.max() ?? 0) / Padding.usualSize + 1) * Padding.usualSize, Padding.sizes.upperBound)
-      return check.reason(for: field.originalType).map { (field.column, $0, size) }
+      return check.reason(for: field.originalType).map { Leak(column: field.column, reason: $0, size: size) }
     }
   }
 

@@ -13,6 +13,8 @@ struct Survey {
   private(set) var plan: Plan
   private var findings: Findings
   private var values = 0
+  /// By column, what would hide the lengths that are telling.
+  private(set) var paddings: [String: Int] = [:]
   /// For each table that has new fields, and can be read.
   private(set) var ciphertext: [TableName: StoredCiphertext] = [:]
 
@@ -65,7 +67,9 @@ struct Survey {
     }
     let found = try StoredCiphertext(in: draft, session: session, isSample: isBrief)
     ciphertext[draft.record.name] = found
-    findings.blockers += try found.blockers + LengthCheck.blockers(in: draft, session: session)
+    let leaks = try LengthCheck.leaks(in: draft, session: session)
+    for leak in leaks { paddings[leak.column] = leak.size }
+    findings.blockers += found.blockers + leaks.map { $0.blocker(in: draft.record.name) }
   }
 
   private func measure(_ draft: TableDraft) throws -> TableMeasure {

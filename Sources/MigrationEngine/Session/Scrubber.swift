@@ -65,9 +65,9 @@ struct Scrubber {
       }
       if let mark = result.mark, let command = session.history?.command, !result.shortfalls.isEmpty {
         let length = try earlierCommands() + 1
-        try session.store.put(UnfinishedScrub(command: command, historyLength: length, targets: targets, mark: mark))
-      } else if try session.store.hasRecord(named: UnfinishedScrub.name, in: UnfinishedScrub.table) {
-        try session.store.removeRecord(named: UnfinishedScrub.name, from: UnfinishedScrub.table)
+        state.unfinishedScrub = UnfinishedScrub(command: command, historyLength: length, targets: targets, mark: mark)
+      } else {
+        state.unfinishedScrub = nil
       }
     }
   }
@@ -76,10 +76,8 @@ struct Scrubber {
   private func mark(_ counts: OutcomeCounts) throws -> ScrubMark? {
     guard let history = session.history, history.notes.isEmpty,
       counts.total(of: [.encrypted, .emptied, .rotated, .rewrapped]) == 0,
-      let record = try session.store.records(in: UnfinishedScrub.table).first(where: { $0.name == UnfinishedScrub.name }
-      )
+      let earlier = session.state.unfinishedScrub
     else { return nil }
-    let earlier = try UnfinishedScrub(record)
     guard earlier.command == history.command, Set(targets).isSubset(of: earlier.targets),
       try earlier.historyLength == earlierCommands()
     else { return nil }

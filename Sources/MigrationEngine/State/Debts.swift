@@ -23,6 +23,7 @@ struct Debts: Recorded {
     owesScrubOfOwnerKeys = changed.ownerKeys?.owesScrub == true
     rest.ownerKeys?.owesScrub = sealed.ownerKeys?.owesScrub == true
     rest.ownerKeys?.erasing = sealed.ownerKeys?.erasing
+    rest.unfinishedScrub = sealed.unfinishedScrub
     guard rest == sealed else { return nil }
   }
 

@@ -90,6 +90,7 @@ struct Ledger {
     try write([state.key].compactMap(\.self), over: [old.key].compactMap(\.self), to: store)
     try write(state.slots, over: old.slots, to: store)
     try write([state.ownerKeys].compactMap(\.self), over: [old.ownerKeys].compactMap(\.self), to: store)
+    try write([state.unfinishedScrub].compactMap(\.self), over: [old.unfinishedScrub].compactMap(\.self), to: store)
     try write(state.tables, over: old.tables, to: store)
     try write(state.migrations, over: old.migrations, to: store)
   }

@@ -11,11 +11,14 @@ package struct State: Equatable, Sendable {
   /// Oldest first.
   package var migrations: [Migration] = []
 
+  var unfinishedScrub: UnfinishedScrub?
+
   package init() {}
 
   init(_ records: [StateRecord]) throws {
     key = try records.meta(KeyRecord.name)
     ownerKeys = try records.meta(OwnerKeysRecord.name)
+    unfinishedScrub = try records.meta(UnfinishedScrub.name)
     slots = records.filter { $0.table == .keys }.map(KeySlot.init(orDamaged:))
       .sorted { ($0.createdAt, $0.id) < ($1.createdAt, $1.id) }
     tables = try records.filter { $0.table == .tables }.map(ProtectedTable.init).sorted { $0.id < $1.id }

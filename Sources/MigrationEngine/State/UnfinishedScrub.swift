@@ -1,5 +1,5 @@
 /// How far a scrub got, so that the next one need not repeat a rewrite, and can accept one that an administrator made.
-struct UnfinishedScrub: Recorded {
+struct UnfinishedScrub: Recorded, Equatable, Sendable {
   static let table = StateTable.meta
   static let name = "unfinished_scrub"
   var recordName: String { Self.name }

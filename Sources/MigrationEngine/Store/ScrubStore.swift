@@ -54,7 +54,7 @@ package struct ScrubResult {
 }
 
 /// The moment from which old values were only in dead rows. A file that was rewritten after it is clean, whoever did it.
-package struct ScrubMark: Codable, Sendable {
+package struct ScrubMark: Codable, Equatable, Sendable {
   package var transaction: Int
   /// The file that each relation to be rewritten had then.
   package var files: [String: String]

@@ -23,17 +23,17 @@ struct FieldValues {
     layout = present.isEmpty ? nil : try session.layout(present, of: table, for: opens ? .reading : .sampling)
   }
 
-  /// Reads about that many rows, and returns what share of the table they are. Under an integer key they are spread
+  /// Reads about that many rows, and returns how many, or nil if they were all. Under an integer key they are spread
   /// from the first row to the last; under any other they are the first.
   @discardableResult
-  func sample(rows limit: Int, _ visit: Visit) throws -> Double {
-    guard let layout else { return 1 }
+  func sample(rows limit: Int, _ visit: Visit) throws -> Int? {
+    guard let layout else { return nil }
     let rows = try session.store.rows(layout.selection)
     defer { rows.close() }
-    guard let last = try rows.lastKey() else { return 1 }
+    guard let last = try rows.lastKey() else { return nil }
     if try rows.key(atOffset: limit, in: KeyRange()) == nil {
       try read(KeyRange(through: last), mode: .locked, visit)
-      return 1
+      return nil
     }
     let size = max(limit / Self.stretches, 1)
     var (cursor, count) = (RowKey?.none, 0)
@@ -43,7 +43,15 @@ struct FieldValues {
       if end == last { break }
       cursor = end.skipping(toward: last, stretches: left, of: size)
     }
-    return Double(count) / Double(max(count, session.walker.rowCounts[layout.table.name] ?? 0, 1))
+    return count
+  }
+
+  /// Of the table, as it was when this command first counted them.
+  func countRows() throws -> Int {
+    guard let layout else { return 0 }
+    let rows = try session.store.rows(layout.selection)
+    defer { rows.close() }
+    return try session.walker.count(rows, of: layout.table.name)
   }
 
   /// Reads every row. `pause` comes after each part, while nothing is being read.

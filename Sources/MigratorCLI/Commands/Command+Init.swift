@@ -13,7 +13,7 @@ extension Command {
       let path = context.arguments.policyPath ?? Context.defaultPolicyPath
       try NewPolicy.requireVacancy(at: path)
       let policy = try context.migrator(policy: .unread, loadsKey: false).session(.planning) {
-        try NewPolicy(writing: Discovery.of($0), to: path)
+        try NewPolicy(writing: Discovery.withCopies(of: $0), to: path)
       }
       let isDatabaseSet = context.environment["MIGRATOR_DATABASE"] != nil
       try context.console.report(policy) { InitReport(policy: policy, isDatabaseSet: isDatabaseSet).lines }
