@@ -52,7 +52,8 @@ struct SnapshotTarget: FuzzTarget {
         case .section(let next): section = next
         case .row(let key, let values):
           // Those who read rows index them by the section's columns.
-          precondition(key.values.count == section?.key.count && values.count == section?.fields.count)
+          let width = section.map { $0.fields.count + ($0.marks?.count ?? 0) }
+          precondition(key.values.count == section?.key.count && values.count == width)
         }
       }
       precondition(rest.isEmpty, "the snapshot was accepted with bytes unread")

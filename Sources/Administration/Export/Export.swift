@@ -115,7 +115,9 @@ package struct Export {
         engine: session.catalog.engine, time: Date().timestamp, key: owner == nil ? session.state.key : nil,
         keyIDs: owner == nil ? nil : session.state.key?.allIDs, tables: scans.map(ExportFormat.Table.init)))
     let hasAllOwners = owner == nil && scans.contains { $0.table.hasOwners }
-    if hasAllOwners { try session.forEachOwnerKey { try writer.write(.ownerKey, ExportFormat.OwnerKey($0)) } }
+    if hasAllOwners {
+      try session.forEachOwnerKey(isConsistent: true) { try writer.write(.ownerKey, ExportFormat.OwnerKey($0)) }
+    }
     let tallies = try scans.enumerated().map { position, scan in
       try writer.write(.section, ExportFormat.Section(table: position))
       return try scan.forEachRow { try writer.write(row: $0.cells) }

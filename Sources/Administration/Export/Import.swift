@@ -21,7 +21,7 @@ package final class Import {
 
   package func run() throws -> Summary {
     let summary = try session.perform("import", attempt)
-    guard summary.status == .stopped else { return summary }
+    guard summary.status == .stopped, summary.counts[.plaintext] == 0 else { return summary }
     return Summary(.stopped, "stopped; nothing was changed", hint: "repeat the command")
   }
 
@@ -54,11 +54,13 @@ package final class Import {
         let file = try unread.take() ?? open()
         if let key = keys.adopted { (state.key, state.slots) = (key, file.header.slots ?? []) }
         let keyring = try ExportKeyring(file)
+        let ownKeyring = try session.keyring(of: state, orUnder: file.key)
         let intake = try arrival.prepare(recordingIn: &state).map {
-          try OwnerKeyIntake(into: $0, of: owner, keys: keys, keyring: keyring, in: session)
+          try OwnerKeyIntake(into: $0, of: owner, keys: keys, keyring: keyring, ownKeyring: ownKeyring, in: session)
         }
         let context = ImportContext(
-          session: session, keys: keys, keyring: keyring, intake: intake, owner: owner,
+          session: session, keys: keys, keyring: keyring, hasMainKey: state.key != nil, ownKeyring: ownKeyring,
+          intake: intake, owner: owner,
           isSameEngine: file.manifest.engine == session.catalog.engine)
         let conversions = try matches.compactMap { match in
           try state.tables.first { $0.name == match.record.name }.map {
@@ -69,8 +71,10 @@ package final class Import {
           try requireNoRows(of: owner, in: conversion.destination.table, state)
         }
         let rows = try load(file, conversions, intake)
-        warnings = record(matches, conversions, in: &state) + (intake?.warnings ?? [])
-        loaded = summary(of: file, rows: rows, resealed: conversions.map(\.resealed).reduce(0, +))
+        warnings = intake?.warnings ?? []
+        let plaintext = try record(matches, conversions, in: &state, during: context)
+        loaded = summary(
+          of: file, rows: rows, resealed: conversions.map(\.resealed).reduce(0, +), plaintext: plaintext)
         session.history?.notes = [loaded?.message ?? ""]
       }
     }
@@ -139,26 +143,27 @@ package final class Import {
     return counts.reduce(0, +)
   }
 
-  /// Records what a run now owes, and returns what the operator should know.
-  private func record(_ matches: [TableMatch], _ conversions: [RowConversion], in state: inout State) -> [Finding] {
-    var warnings: [Finding] = []
+  /// Records what a run now owes, and returns how many values it has to encrypt.
+  private func record(
+    _ matches: [TableMatch], _ conversions: [RowConversion], in state: inout State, during context: ImportContext
+  ) throws -> Int {
+    var total = 0
     for (source, conversion) in zip(matches.map(\.record), conversions) {
       guard let table = state.tables.first(where: { $0.name == source.name }) else { continue }
-      warnings += conversion.inspection.warnings
       state.key?.seals += conversion.resealed
-      if conversion.lacksIndexes || !source.owed.isSubset(of: [.scrub]) {
+      // A table that owes a first pass has rows of its own, which may be anybody's.
+      let owner = table.owed.contains(.encrypt) ? nil : context.owner
+      let keyring = table.hasOwners ? context.keyring : context.ownKeyring ?? context.keyring
+      let plaintext = try session.countPlaintext(in: table, of: owner, keyring: keyring)
+      total += plaintext
+      if plaintext > 0 || conversion.lacksIndexes || !source.owed.isSubset(of: [.scrub]) {
         state.update(table: table.id) { $0.owed = [.encrypt, .validate, .scrub] }
       }
-      guard conversion.lacksIndexes else { continue }
-      warnings.append(
-        Finding(
-          .indexNotImported, table.name, nil, "has empty blind indexes in the new rows: the export's do not apply here",
-          remedy: "`migrator run` fills them, where it has the main key and can open the values"))
     }
-    return warnings
+    return total
   }
 
-  private func summary(of file: ExportReader, rows: Int, resealed: Int) -> Summary {
+  private func summary(of file: ExportReader, rows: Int, resealed: Int, plaintext: Int) -> Summary {
     let whose = file.header.owner.map { " of owner \($0.userID)" } ?? ""
     var summary = Summary(
       .done,
@@ -166,6 +171,12 @@ package final class Import {
         + "made at \(file.manifest.time) under the key \(file.header.kid)",
       hint: "`migrator verify` authenticates every value")
     (summary.counts[.imported], summary.counts[.rotated]) = (rows, resealed)
+    guard plaintext > 0 else { return summary }
+    summary.status = .stopped
+    summary.counts[.plaintext] = plaintext
+    summary.message += "; its tables hold \(plaintext.counting("value")) in plaintext"
+    summary.hint =
+      "do not import again: `migrator run` encrypts them, with --owner for an owner who holds their own key"
     return summary
   }
 }

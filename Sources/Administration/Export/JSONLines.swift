@@ -65,7 +65,7 @@ struct JSONLines {
 
 extension Value {
   /// A boolean, as either engine spells it.
-  var truth: Bool? {
+  fileprivate var truth: Bool? {
     guard bytes.count == 1, let letter = bytes.first else { return nil }
     return "t1".utf8.contains(letter) ? true : "f0".utf8.contains(letter) ? false : nil
   }

@@ -9,8 +9,6 @@ final class OwnerKeyIntake {
   private(set) var forgottenOwners: Set<OwnerID> = []
   /// Those whose key the main key opens in the export, and no longer does here.
   private(set) var handedOver: Set<OwnerID> = []
-  /// Those whose key is not the operator's here, and of whom plaintext was let in.
-  private var exposed: Set<OwnerID> = []
   let hadKeys: Bool
   private let table: OwnerKeyTable
   private let keys: ImportKeys
@@ -19,19 +17,20 @@ final class OwnerKeyIntake {
   private let erased: Set<KeyID>
   /// Those whose key no main key opens here.
   private var locked: Set<OwnerID> = []
-  /// The erased keys that the export knows nothing of, so that they may have been anyone's.
-  private var unexplained: Set<KeyID>
-  /// The first plaintext of an owner who has no key in the export. One that they have here may be their second.
-  private var keylessPlaintext: String?
+  private let erasedOwners: ErasedOwners
   private var pending: [WrappedOwnerKey] = []
 
   /// `owner` is set for an owner's file.
-  init(into table: OwnerKeyTable, of owner: OwnerID?, keys: ImportKeys, keyring: ExportKeyring, in session: Session)
+  init(
+    into table: OwnerKeyTable, of owner: OwnerID?, keys: ImportKeys, keyring: ExportKeyring, ownKeyring: (any Keyring)?,
+    in session: Session
+  )
     throws
   {
     (self.table, self.keys, self.keyring, store) = (table, keys, keyring, session.store)
-    erased = Set(try store.all(Erasure.self).map(\.id))
-    unexplained = erased
+    let erasures = try store.all(Erasure.self)
+    erased = Set(erasures.map(\.id))
+    erasedOwners = try ErasedOwners(erasures, keyring: ownKeyring)
     hadKeys = try table.count() > 0
     guard hadKeys else { return }
     func note(_ row: WrappedOwnerKey) { if row.mainKeyID == nil { locked.insert(row.ownerID) } }
@@ -53,18 +52,13 @@ final class OwnerKeyIntake {
       .ownersSkipped,
       "the export has \(forgottenOwners.count.counting("key")) that this database has destroyed; their values stay unreadable",
       remedy: "delete those rows, and every export that is older than the erasure")
-    let readable = Finding(
-      .plaintextRemains,
-      "the new rows have plaintext of \(exposed.count.counting("owner")) whose key is not ours to open",
-      remedy:
-        "`migrator verify` names what the policy covers; `migrator run --owner`, with their passphrase, encrypts it")
-    return (forgottenOwners.isEmpty ? [] : [forgotten]) + (exposed.isEmpty ? [] : [readable])
+    return forgottenOwners.isEmpty ? [] : [forgotten]
   }
 
   func take(_ row: WrappedOwnerKey, adding add: ([Value?]) throws -> Void) throws {
     if let id = row.keyID, erased.contains(id) {
       forgottenOwners.insert(row.ownerID)
-      unexplained.remove(id)
+      erasedOwners.explain(id)
       return
     }
     keyring.add(row)
@@ -79,6 +73,7 @@ final class OwnerKeyIntake {
     let present = Dictionary(found.map { ($0.ownerID, $0) }) { first, _ in first }
     for row in pending {
       guard let other = present[row.ownerID] else {
+        try erasedOwners.noteNewKey(of: row.ownerID)
         try add(table.catalog.cells(of: keys.rewrapped(row)))
         continue
       }
@@ -94,7 +89,7 @@ final class OwnerKeyIntake {
 
   /// A key that is alive here is not marked as destroyed.
   func take(_ erasure: Erasure) throws {
-    unexplained.remove(erasure.id)
+    erasedOwners.explain(erasure.id)
     if try erased.contains(erasure.id) || (hadKeys && table.count(.key(erasure.id)) > 0) { return }
     try store.put(erasure)
   }
@@ -102,32 +97,16 @@ final class OwnerKeyIntake {
   /// Refuses a field's plaintext that would undo an erasure or a handover. `isDue` says that a run would have sealed it.
   func admitPlaintext(of owner: OwnerID, isDue: Bool, at place: () -> String) throws {
     var finding: String { "\(place()): the export has plaintext of owner \(owner)" }
-    if forgottenOwners.contains(owner) { throw Self.refusal("\(finding), whose key was destroyed here") }
+    if forgottenOwners.contains(owner) { throw ErasedOwners.refusal("\(finding), whose key was destroyed here") }
     let isKeyless = !keyring.hasKey(of: owner)
-    if locked.contains(owner) {
-      if isDue && (isKeyless || handedOver.contains(owner)) {
-        throw MigrationError(
-          .failed, "\(finding), whose key has been handed over here",
-          hint: "no run could encrypt it; load the file into another database, `run` and `finalize` "
-            + "there, and export that")
-      }
-      exposed.insert(owner)
+    if locked.contains(owner) && isDue && (isKeyless || handedOver.contains(owner)) {
+      throw MigrationError(
+        .failed, "\(finding), whose key has been handed over here",
+        hint: "no run could encrypt it; load the file into another database, `run` and `finalize` "
+          + "there, and export that")
     }
-    if isDue && isKeyless && !unexplained.isEmpty && keylessPlaintext == nil {
-      keylessPlaintext = "\(finding), who has no key in it"
-    }
+    try erasedOwners.notePlaintext(of: owner, isKeyless: isKeyless, isDue: isDue) { finding }
   }
 
-  /// An erasure does not say whose key it was, and the export's own erasures come last.
-  func finish() throws {
-    guard let keylessPlaintext, !unexplained.isEmpty else { return }
-    throw Self.refusal("\(keylessPlaintext), and may be one whose key was destroyed here since")
-  }
-
-  private static func refusal(_ message: String) -> MigrationError {
-    MigrationError(
-      .failed, message,
-      hint: "an import does not undo an erasure; load the file into another database, "
-        + "delete that owner's rows there, `run`, and export that")
-  }
+  func finish() throws { try erasedOwners.finish() }
 }

@@ -10,9 +10,9 @@ final class RowConversion {
   }
 
   let destination: Destination
-  /// Whether a blind index is left empty, for a run to fill.
+  /// Whether a blind index is left empty, for a run to fill once the database has a main key.
   let lacksIndexes: Bool
-  let inspection: ValueInspection
+  private let inspection: ValueInspection
   private(set) var resealed = 0
   private var count = 0
   /// For each of the destination's columns, its cell in the export.
@@ -35,14 +35,15 @@ final class RowConversion {
     if let version = source.record.versionColumn {
       companions[version] = .some(record.versionColumn ?? table[column: version]?.name)
     }
-    var indexed: Set<String> = []
     for field in source.record.fields {
       guard let index = field.indexColumn else { continue }
-      let isKept = keys.keepsIndexes && record[field: field.column]?.lookup == field.lookup && cell(index) != nil
+      let isKept = inspection.keptIndexes.contains(field.column)
       companions[index] = .some(isKept ? record[field: field.column]?.indexColumn : nil)
-      if isKept { indexed.insert(field.column) }
     }
-    lacksIndexes = record.fields.contains { $0.lookup != nil && !indexed.contains($0.column) }
+    let computed = inspection.computedIndexes
+    lacksIndexes = record.fields.contains { [kept = inspection.keptIndexes] field in
+      field.indexColumn.map { !kept.contains(field.column) && !computed.contains($0) } ?? false
+    }
 
     let bound = record.fields.flatMap { ($0.bind == .row ? $0.rowKey : []) + ($0.twin == nil ? [] : [$0.column]) }
     var (cells, columns, booleans) = ([Int](), [Destination.Column](), [Int]())
@@ -53,8 +54,10 @@ final class RowConversion {
       }
       if column.isGenerated && !column.isIdentity { continue }
       let (field, isBound) = (record[field: name], bound.contains(name) || name == record.ownerColumn)
-      let isForText = [.text, .boolean].contains(column.type.encoding)
-      if original.encoding == .boolean && !isForText && !isBound && field == nil { booleans.append(position) }
+      if field == nil, BooleanSpelling(from: original.encoding, to: column.type.encoding) == .digits {
+        guard !isBound else { throw Self.boundBoolean(name, in: table.name) }
+        booleans.append(position)
+      }
       cells.append(position)
       columns.append(
         Destination.Column(column, originalType: field?.originalType, keeping: isBound ? .spelling : .value))
@@ -64,14 +67,24 @@ final class RowConversion {
       throw MigrationError(.failed, "the export has two columns for one of \(table.name)", hint: "nothing was changed")
     }
     var key = source.record.key.compactMap { name in columns.firstIndex { $0.name == name } }
-    // Among other owners' rows, the numbers of an owner's file mean nothing.
-    if source.hasRowid, context.owner == nil, let rowid = table.keys.first, rowid.isImplicit {
-      key = [columns.count]
+    for (offset, name) in computed.enumerated() {
+      guard let column = table[column: name] else {
+        throw MigrationError(.failed, "\(table.name) has no column \(name)")
+      }
+      cells.append(source.columns.count + (source.hasRowid ? 1 : 0) + offset)
+      columns.append(Destination.Column(column, keeping: .value))
+    }
+    let rowid = try Self.keptRowid(of: source, in: table, during: context)
+    // A row with a key of its own needs no particular number, unless something refers to it by that.
+    let yieldsRowid = rowid?.readers.isEmpty == true && !key.isEmpty
+    if let rowid {
+      if key.isEmpty { key = [columns.count] }
       cells.append(source.columns.count)
-      columns += rowid.names.map { Destination.Column(TableColumn(rowid: $0), keeping: .value) }
+      columns.append(Destination.Column(TableColumn(rowid: rowid.name), keeping: yieldsRowid ? .nothing : .value))
     }
     (self.cells, self.booleans) = (cells, booleans)
     var destination = Destination(table, columns: columns, key: key)
+    destination.yieldsRowid = yieldsRowid
     destination.probes = inspection.probes
     self.destination = destination
     indexes = source.record.fields.compactMap { cell($0.indexColumn) }
@@ -95,20 +108,20 @@ final class RowConversion {
   /// Returns the cells of the destination's columns and probes.
   func convert(_ exported: [Value?]) throws -> [Value?] {
     count += 1
-    func name() -> String { destination.name(of: cells.map { exported[$0] }, number: count) }
+    func name() -> String {
+      destination.name(of: cells.map { $0 < exported.count ? exported[$0] : nil }, number: count)
+    }
     let ownerValue = owner.flatMap { exported[$0] }
     if let onlyOwner, ownerValue?.ownerID != onlyOwner {
       throw MigrationError(ownersFile: "holds a row that is not that owner's: \(destination.table.name), row \(name())")
     }
     var row = exported
     let probed = try inspection.inspect(&row, of: ownerValue?.ownerID, named: name)
-    for cell in booleans {
-      if let truth = row[cell]?.truth { row[cell] = Value(.int, [UInt8(ascii: truth ? "1" : "0")]) }
-    }
+    for cell in booleans { row[cell] = row[cell].map(BooleanSpelling.digits.applied) }
     if let forgotten = intake?.forgottenOwners, !forgotten.isEmpty, let ownerValue,
       forgotten.contains(ownerValue.ownerID)
     {
-      for cell in indexes { row[cell] = nil }
+      for cell in indexes + Array(exported.count..<row.count) { row[cell] = nil }
     }
     for move in moves {
       guard let value = row[move.cell] else { continue }
@@ -120,5 +133,25 @@ final class RowConversion {
       resealed += 1
     }
     return cells.map { row[$0] } + probed
+  }
+
+  /// The table's implicit rowid, if the export's numbers go into it. Throws if they cannot, and something reads them.
+  private static func keptRowid(of source: TableMatch, in table: TableCatalog, during context: ImportContext) throws
+    -> ImplicitRowid?
+  {
+    guard context.isSameEngine, let rowid = try context.session.store.implicitRowid(of: table.name) else { return nil }
+    // Among other owners' rows, the numbers of an owner's file mean nothing.
+    if source.hasRowid && context.owner == nil { return rowid }
+    guard let reader = rowid.readers.first else { return nil }
+    throw MigrationError(
+      .usage, "\(reader) reads the rowids of \(table.name), which this export cannot give back",
+      hint: "import a whole export that this version has made; or, if new rowids will do, drop \(reader) "
+        + "for the import; nothing was changed")
+  }
+
+  private static func boundBoolean(_ column: String, in table: TableName) -> MigrationError {
+    MigrationError(
+      .usage, "\(table).\(column) is a boolean that ciphertext depends on, so it cannot become 1 or 0",
+      hint: "give the column the type text; nothing was changed")
   }
 }

@@ -7,9 +7,11 @@ package struct OwnerAdministration {
 
   private let session: Session
   private let written: String
+  private let consent: ErasureConsent
 
-  package init(session: Session, owner: String) {
+  package init(session: Session, owner: String, consent: ErasureConsent) {
     self.session = session
+    self.consent = consent
     written = owner
   }
 
@@ -29,7 +31,7 @@ package struct OwnerAdministration {
         let new = try WrappedOwnerKey(
           wrapping: session.storedKey(ofOwner: row.owner), owner: row.owner, under: passphrase(),
           by: kdf ?? PassphraseKDF.Name(rawValue: row.kekKDF) ?? .argon2id)
-        session.history?.notes = ["wrapped the owner key \(id) under a passphrase"]
+        session.history?.notes = ["wrapped the owner key \(id) under a passphrase"] + assumptions
         guard try session.rewrapOwnerKeys(of: row.owner, { $0 == row ? new : nil }).counts[.rewrapped] == 1 else {
           throw MigrationError(
             .failed, "the row of owner \(row.owner) in user_keys has changed, or refuses the new wrap",
@@ -55,17 +57,22 @@ package struct OwnerAdministration {
         return try finish("owner \(written) has no key")
       }
       try requireNoObstacle(toGivingUp: id, of: row.owner)
-      session.history?.notes = ["destroyed the owner key \(id)"]
+      session.history?.notes = ["destroyed the owner key \(id)"] + assumptions
+      let mark = try Erasure.mark(of: row.ownerID, by: Erasure.ownerMarks(under: session.keyring()))
       try session.transaction { state in
-        try session.store.put(Erasure(id: id))
+        try session.store.put(Erasure(id: id, ownerMark: mark))
         try session.ownerKeyTable()?.remove(.key(id))
-        try session.clearIndexes(of: row.owner)
+        try session.clearIndexes(of: row.owner, under: id, consent: consent, in: &state)
         state.ownerKeys?.owesScrub = true
         state.ownerKeys?.erasing = written
       }
       isDestroyed = true
       return try finish("destroyed the key of owner \(row.owner)")
     }
+  }
+
+  private var assumptions: [String] {
+    consent.assumesNoSnapshot ? ["assumed that no snapshot out of reach holds the owner's values"] : []
   }
 
   private var owesScrub: Bool { session.state.ownerKeys?.owesScrub == true }
@@ -82,7 +89,7 @@ package struct OwnerAdministration {
   }
 
   private func requireNoObstacle(toGivingUp id: KeyID, of owner: String) throws {
-    let obstacles = try session.obstacles(toGivingUp: id, of: owner)
+    let obstacles = try session.obstacles(toGivingUp: id, of: owner, consent: consent)
     guard obstacles.isEmpty else { throw MigrationError(blockers: obstacles) }
   }
 
@@ -100,7 +107,8 @@ package struct OwnerAdministration {
 
   private func finish(_ message: String) throws -> Summary {
     var summary = Summary(.done, message, hint: Self.backups)
-    try session.scrubOwnerKeys(amending: &summary)
+    if consent.assumesNoSnapshot { try session.writeOffLostSnapshots() }
+    try session.scrubAfterGivingUpKey(amending: &summary)
     session.warnOfRemainingPlaintext()
     return summary
   }

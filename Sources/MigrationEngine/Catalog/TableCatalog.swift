@@ -49,6 +49,8 @@ package struct TableColumn: Sendable {
   package var isGenerated = false
   /// Generated from a sequence, so that an INSERT may still give its value.
   package var isIdentity = false
+  /// Whether new rows take it from a counter that never goes back.
+  package var hasCounter = false
 
   package init(name: String, type: ColumnType) {
     self.name = name

@@ -70,11 +70,28 @@ extension Rollback {
           .snapshotMissing, "migration \(migration.id) has no snapshot to restore damaged values from",
           remedy: "put them right by hand, or from a backup"))
     }
-    let tallies = try Snapshots(session: session).read(migration) { reader in
-      try SnapshotWindow.walk(reader, of: migration, in: session, phase: .repair, fields: fields) {
-        try SnapshotRepairer($0, keyring: $1, window: $2)
+    let snapshots = Snapshots(session: session)
+    let survivors = Survivors()
+    _ = try snapshots.read(migration) { reader in
+      try SnapshotWindow.walk(
+        reader, of: migration, in: session, phase: .repair, fields: fields, transform: survivors.search)
+    }
+    let tallies = try snapshots.read(migration) { reader in
+      try SnapshotWindow.walk(reader, of: migration, in: session, phase: .repair, for: .opening, fields: fields) {
+        try SnapshotRepairer($0, keyring: $1, window: $2, survivors: survivors)
       }
     }
-    for tally in (tallies ?? [:]).values { add(tally, only: [.restored]) }
+    for tally in (tallies ?? [:]).values {
+      add(tally, only: [.restored])
+      for problem in tally.problems.filter({ $0.kind == .damaged }).prefix(Tally.namedRows) { explain(problem) }
+    }
+  }
+
+  private func explain(_ unrestored: RowProblem) {
+    let place = "\(unrestored.table).\(unrestored.column ?? ""), row \(unrestored.row)"
+    session.warn(
+      Finding(
+        .snapshotUnusable, "\(place), is not restored: \(unrestored.detail ?? "")",
+        remedy: "put it right by hand or from a backup, or set it to NULL; then repeat the command"))
   }
 }

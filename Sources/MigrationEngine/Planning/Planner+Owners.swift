@@ -5,9 +5,32 @@ extension Catalog {
       ?? TableName(schema: searchPath.first ?? "public", name: OwnerKeyTable.name)
   }
 
-  /// What keeps `user_keys` from holding the keys of these tables' owners.
+  /// What keeps each owner in these tables from having one key.
   func ownerKeyBlockers(for records: [ProtectedTable], in state: State) -> [Finding] {
     guard records.contains(where: \.hasOwners) else { return [] }
+    return keyTableBlockers(for: records, in: state) + paddingBlockers(for: records, in: state)
+  }
+
+  /// `char(n)` pads an id, so that beside a column of another type or width one owner would be two.
+  private func paddingBlockers(for records: [ProtectedTable], in state: State) -> [Finding] {
+    guard records.contains(where: { $0.hasOwners && state.protectedTable(named: $0.name)?.hasOwners != true }) else {
+      return []
+    }
+    let others = state.tables.filter { table in !table.fields.isEmpty && !records.contains { $0.name == table.name } }
+    var columns = (records + others).compactMap { OwnerColumn($0.ownerColumn, in: tables[$0.name]) }
+    // A column that does not pad keeps whatever id it is given.
+    if let keys = OwnerColumn("user_id", in: tables[ownerKeysName(in: state)]), keys.pads { columns.append(keys) }
+    return columns.filter(\.pads).compactMap { padded in
+      guard let other = columns.first(where: { $0.type.sql != padded.type.sql }) else { return nil }
+      return Finding(
+        .ownerPadded, padded.table, padded.name,
+        "pads ids with spaces, unlike \(other.table).\(other.name), so one owner would get two keys",
+        remedy: "ALTER TABLE \(padded.table.sql) ALTER COLUMN \(SQLText.quote(padded.name)) TYPE text")
+    }
+  }
+
+  /// What keeps `user_keys` from holding the keys.
+  private func keyTableBlockers(for records: [ProtectedTable], in state: State) -> [Finding] {
     let name = ownerKeysName(in: state)
     func blocker(_ predicate: String, remedy: String) -> [Finding] {
       [Finding(.ownerKeysTable, name, nil, predicate, remedy: remedy)]
@@ -27,6 +50,21 @@ extension Catalog {
       return blocker("could hold two keys for one owner", remedy: "make user_id its primary key")
     }
     return table.hazards.filter(\.blocksTable).map { $0.finding(in: name) }
+  }
+}
+
+private struct OwnerColumn {
+  let table: TableName
+  let name: String
+  let type: ColumnType
+  let pads: Bool
+
+  init?(_ name: String?, in table: TableCatalog?) {
+    guard let name, let table, let column = table[column: name] else { return nil }
+    self.table = table.name
+    self.name = name
+    type = column.type
+    pads = table.dialect.pads(column.type)
   }
 }
 

@@ -41,6 +41,7 @@ package struct Finding: Equatable, Sendable {
     case nothingToTry = "nothing_to_try"
     case ownerChanged = "owner_changed"
     case ownerKeysTable = "owner_keys_table"
+    case ownerPadded = "owner_padded"
     case ownersSkipped = "owners_skipped"
     case partitionKey = "partition_key"
     case plainIndex = "plain_index"

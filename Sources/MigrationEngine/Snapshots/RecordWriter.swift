@@ -11,9 +11,14 @@ package final class RecordWriter {
 
   package func append(mark: UInt8) { buffer.append(mark) }
 
+  /// In four bytes, the highest first.
+  func append(number: Int) {
+    for shift in stride(from: 24, through: 0, by: -8) { buffer.append(UInt8(truncatingIfNeeded: number >> shift)) }
+  }
+
   /// No engine holds a value of 4 GB.
   package func append(sized bytes: ArraySlice<UInt8>) {
-    for shift in stride(from: 24, through: 0, by: -8) { buffer.append(UInt8(truncatingIfNeeded: bytes.count >> shift)) }
+    append(number: bytes.count)
     buffer.append(contentsOf: bytes)
   }
 

@@ -13,7 +13,6 @@ struct SnapshotFile {
 
   init(at path: String) throws {
     self.path = path
-    try Self.createFolder(Self.parent(of: path))
     try FaultInjection.step()
     file = try OpenFile(creating: path + Self.unfinishedSuffix)
   }
@@ -48,7 +47,7 @@ struct SnapshotFile {
     guard unlink(name) == 0 || errno == ENOENT || errno == ENOTDIR else { throw OpenFile.failure("delete", name) }
   }
 
-  private static func createFolder(_ path: String) throws {
+  static func createFolder(_ path: String) throws {
     if FileManager.default.fileExists(atPath: path) { return }
     try createFolder(parent(of: path))
     guard mkdir(path, 0o700) == 0 else { throw OpenFile.failure("create the folder", path) }

@@ -2,13 +2,15 @@ import FieldCrypto
 
 /// The layout of a snapshot file, which docs/formats.md describes.
 package enum SnapshotFormat {
-  static let magic = Array("migrator snapshot 1\n".utf8)
+  /// The one that is written. Version 1 has no marks.
+  static let version = 2
   static let tableMark = UInt8(ascii: "T")
   static let rowMark = UInt8(ascii: "R")
 
   /// The clear lines that start the file. They are the stream's associated data.
   package static func header(of record: SnapshotRecord) -> [UInt8] {
-    magic + Array(#"{"id":"\#(record.id)","kid":"\#(record.keyID?.description ?? "")"}\#n"#.utf8)
+    let magic = "migrator snapshot \(record.version ?? 1)\n"
+    return Array((magic + #"{"id":"\#(record.id)","kid":"\#(record.keyID?.description ?? "")"}\#n"#).utf8)
   }
 
   /// Introduces the rows of one table.
@@ -19,6 +21,8 @@ package enum SnapshotFormat {
     package var key: [String]
     /// The fields' contexts.
     package var fields: [String]
+    /// The other columns, of which each row ends with a `CellMark`.
+    package var marks: [String]?
   }
 }
 

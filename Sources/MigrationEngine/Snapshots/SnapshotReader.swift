@@ -4,6 +4,7 @@ import FieldCrypto
 package final class SnapshotReader {
   package enum Item {
     case section(SnapshotFormat.Section)
+    /// The fields' values, and then the marks.
     case row(RowKey, [Value?])
   }
 
@@ -37,7 +38,8 @@ package final class SnapshotReader {
         return section.map(Item.section)
       case (SnapshotFormat.rowMark, let section?):
         let key = try section.key.map { _ in try records.value() ?? Value(text: "") }
-        return .row(RowKey(key), try section.fields.map { _ in try records.value() })
+        let width = section.fields.count + (section.marks?.count ?? 0)
+        return .row(RowKey(key), try (0..<width).map { _ in try records.value() })
       default:
         throw SnapshotFault.altered
       }

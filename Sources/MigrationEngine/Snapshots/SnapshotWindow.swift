@@ -5,10 +5,33 @@ import FieldCrypto
 /// Only the database can order keys, so the two are joined by range: a window's rows are the table's rows between
 /// the window's first and last key.
 struct SnapshotWindow {
+  struct Row {
+    /// The original values, in the order of the layout's fields.
+    var values: [Value?]
+    /// In the order of `markedColumns`.
+    var marks: [CellMark?]
+  }
+
+  /// A column that the snapshot has marks of, and that the table still has in the clear.
+  struct MarkedColumn {
+    var name: String
+    /// Its cell in a batch, and its place in a row of the snapshot.
+    var cell: Int
+    var position: Int
+  }
+
+  private struct Join {
+    var layout: TableLayout
+    /// The fields' places in a row of the snapshot.
+    var positions: [Int]
+    var markedColumns: [MarkedColumn] = []
+  }
+
   private static let rowLimit = 2000
 
-  /// The original values, in the order of the layout's fields.
-  private(set) var rows: [RowKey: [Value?]] = [:]
+  private(set) var rows: [RowKey: Row] = [:]
+  /// Only a repair has any.
+  private(set) var markedColumns: [MarkedColumn] = []
   private var range = KeyRange()
   private var bytes = 0
 
@@ -16,14 +39,15 @@ struct SnapshotWindow {
   /// Returns a tally for each table's id.
   static func walk(
     _ reader: SnapshotReader, of migration: Migration, in session: Session, phase: Phase,
-    fields: (ProtectedTable) -> [ProtectedField],
+    for purpose: TableLayout.Purpose = .reading, fields: (ProtectedTable) -> [ProtectedField],
     transform: @escaping (TableLayout, any Keyring, SnapshotWindow) throws -> any RowTransform
   ) throws -> [Int: Tally] {
     var tallies: [Int: Tally] = [:]
-    var join: (layout: TableLayout, positions: [Int])?
+    var join: Join?
     var window = SnapshotWindow()
     func flush() throws {
       guard let layout = join?.layout, !window.rows.isEmpty else { return }
+      window.markedColumns = join?.markedColumns ?? []
       let full = window
       let tally = try session.walk(layout, in: phase, mode: .transient, over: full.range, isSilent: true) {
         try transform(layout, $0, full)
@@ -36,10 +60,13 @@ struct SnapshotWindow {
       case .section(let section):
         try flush()
         window = SnapshotWindow()
-        join = try Self.join(section, of: migration, in: session, repairs: phase == .repair, fields: fields)
+        join = try Self.join(
+          section, of: migration, in: session, repairs: phase == .repair, for: purpose, fields: fields)
       case .row(let key, let values):
-        guard let positions = join?.positions else { continue }
-        window.rows[key] = positions.map { values[$0] }
+        guard let join else { continue }
+        window.rows[key] = Row(
+          values: join.positions.map { values[$0] },
+          marks: join.markedColumns.map { values[$0.position].map(CellMark.init(stored:)) })
         window.range.through = key
         window.bytes += values.reduce(0) { $0 + ($1?.bytes.count ?? 0) }
         if window.rows.count >= rowLimit || window.bytes >= Page.byteLimit { try flush() }
@@ -51,8 +78,8 @@ struct SnapshotWindow {
 
   private static func join(
     _ section: SnapshotFormat.Section, of migration: Migration, in session: Session, repairs: Bool,
-    fields: (ProtectedTable) -> [ProtectedField]
-  ) throws -> (TableLayout, [Int])? {
+    for purpose: TableLayout.Purpose, fields: (ProtectedTable) -> [ProtectedField]
+  ) throws -> Join? {
     guard let table = session.state.tables.first(where: { $0.id == section.id }),
       let catalog = session.catalog.tables[table.name]
     else { return nil }
@@ -66,7 +93,14 @@ struct SnapshotWindow {
           remedy: "put damaged values right by hand, or from a backup"))
       return nil
     }
-    let layout = try TableLayout(fields, of: table, in: catalog, for: repairs ? .opening : .reading, key: key)
-    return (layout, layout.slots.compactMap { section.fields.firstIndex(of: $0.field.context) })
+    let layout = try TableLayout(fields, of: table, in: catalog, for: purpose, key: key)
+    var join = Join(
+      layout: layout, positions: layout.slots.compactMap { section.fields.firstIndex(of: $0.field.context) })
+    for (offset, name) in (section.marks ?? []).enumerated() where repairs {
+      guard catalog[column: name] != nil, !table.rewrittenColumns.contains(name) else { continue }
+      let cell = join.layout.include([name])[0]
+      join.markedColumns.append(MarkedColumn(name: name, cell: cell, position: section.fields.count + offset))
+    }
+    return join
   }
 }

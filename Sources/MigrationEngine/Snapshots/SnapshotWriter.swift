@@ -15,10 +15,15 @@ package final class SnapshotWriter {
     records.append(sized: ArraySlice(try JSONEncoder().encode(section)))
   }
 
-  func append(_ batch: RowBatch) throws {
+  /// A row's last `marks` cells are only marked.
+  func append(_ batch: RowBatch, marks: Int) throws {
+    let whole = batch.width - marks
     for row in 0..<batch.count {
       records.append(mark: SnapshotFormat.rowMark)
-      for column in 0..<batch.width { records.append(batch[row, column]) }
+      for column in 0..<whole { records.append(batch[row, column]) }
+      for column in whole..<batch.width {
+        if let value = batch[row, column] { CellMark(of: value).append(to: records) } else { records.append(nil) }
+      }
     }
     try records.flush()
   }

@@ -9,7 +9,7 @@ extension Snapshots {
     let isKept = [.ready, .pending].contains(record.status)
     // Also when none is found, so that a folder that this user cannot search is an error, and not taken for empty.
     if isKept || !found.isEmpty { try remove(record, wholeFrom: ownPlaces(of: record)) }
-    let isLost = record.status == .ready && found.isEmpty
+    let isLost = found.isEmpty && (record.status == .ready || (record.status == .pending && isOutOfReach(record)))
     if isLost {
       warnOfLeftover(
         places(of: record)[0], isOwn(record) ? "it is not there" : "it was taken of \(record.database)",
@@ -25,6 +25,18 @@ extension Snapshots {
       }
     }
     return left != found
+  }
+
+  /// What has to be remembered of an interrupted attempt, whose record is about to be replaced.
+  func leftovers(after record: SnapshotRecord) -> [String]? {
+    guard isOutOfReach(record) else { return record.leftovers }
+    return (record.leftovers ?? []) + ["\(record.directory)/\(name(of: record))"]
+  }
+
+  /// Whether it was begun, by another database or in a folder that has moved or is on another machine.
+  func isOutOfReach(_ record: SnapshotRecord) -> Bool {
+    guard record.keyID != nil else { return false }
+    return !FileManager.default.fileExists(atPath: record.directory) || (!isOwn(record) && !files(of: record).isEmpty)
   }
 
   /// Where the whole snapshot is.

@@ -22,12 +22,19 @@ struct Snapshots {
     // An earlier attempt may have left a file, even a whole one, in a folder that the record is about to forget.
     // If this database is a copy, a whole one is its original's, and the name is taken.
     try remove(record, wholeFrom: isOwn(record) ? places(of: record) : [])
+    let leftovers = leftovers(after: record)
     guard session.options.takesSnapshot else {
       session.history?.notes.append("no snapshot of migration \(migration.id) was taken")
-      return try session.commit { $0.update(migration: migration.id) { $0.snapshot.status = .skipped } }
+      record.status = .skipped
+      record.leftovers = leftovers
+      return try session.commit { $0.update(migration: migration.id) { $0.snapshot = record } }
     }
     if !isOwn(record) { record = try newRecord(for: migration.id) }
     (record.directory, record.keyID) = (directory, try session.dataKey().id)
+    record.leftovers = leftovers
+    record.version = SnapshotFormat.version
+    // Before the record, so that a recorded folder which is not there is known to be somewhere else.
+    try SnapshotFile.createFolder(record.directory)
     try session.commit { $0.update(migration: migration.id) { $0.snapshot = record } }
     let path = "\(record.directory)/\(record.file)"
     let file = try SnapshotFile(at: path)
@@ -102,23 +109,31 @@ struct Snapshots {
   private func write(_ layout: TableLayout, to writer: SnapshotWriter) throws -> Int {
     let name = layout.table.name.description
     let fields = layout.slots.map(\.field.context)
-    try writer.begin(.init(id: layout.table.id, table: name, key: layout.selection.key.names, fields: fields))
+    var layout = layout
+    let key = layout.selection.key
+    // Nothing is ever restored by an implicit rowid.
+    let marks = key.isImplicit ? [] : CellMark.columns(of: layout.table, in: layout.selection.table, besides: key)
+    layout.include(marks)
+    try writer.begin(.init(id: layout.table.id, table: name, key: key.names, fields: fields, marks: marks))
     let rows = try session.store.rows(layout.selection)
+    let total = try rows.count()
     let reader = PageReader(rows, selection: layout.selection)
-    var progress = Progress(
-      phase: .snapshot, table: name, rows: 0, rowsDone: 0,
-      rowsTotal: try session.walker.count(rows, of: layout.table.name))
+    var progress = Progress(phase: .snapshot, table: name, rows: 0, rowsDone: 0, rowsTotal: total)
     var page = Page(range: KeyRange(), limit: 2000)
     while true {
       try session.pacer.checkStop()
       try reader.read(page)
       let batch = reader.batch
-      guard let last = batch.lastKey else { return progress.rowsDone }
+      guard let last = batch.lastKey else { break }
       page.range.after = last
-      try reader.readAhead(page) { try writer.append(batch) }
+      try reader.readAhead(page) { try writer.append(batch, marks: marks.count) }
       progress.rows = batch.count
       progress.rowsDone += batch.count
       session.pacer.show(progress)
     }
+    guard progress.rowsDone == total else {
+      throw MigrationError(reading: progress.rowsDone, of: total, rowsIn: layout.table.name)
+    }
+    return total
   }
 }

@@ -46,4 +46,8 @@ package struct SnapshotRecord: Equatable, Codable, Sendable {
   package var rows = 0
   /// It counts as deleted only because it could not be found, and so may be somewhere else.
   var wasNotFound: Bool?
+  /// The paths at which interrupted attempts may have left files that could not be deleted.
+  var leftovers: [String]?
+  /// Of the file's format. Nil is 1.
+  var version: Int?
 }

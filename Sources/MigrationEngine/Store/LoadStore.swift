@@ -4,6 +4,21 @@ import FieldCrypto
 package protocol LoadStore: AnyObject {
   /// The caller holds the transaction, in which the state exists, and rolls it back after any error.
   func loader(into destinations: [Destination]) throws -> any RowLoader
+
+  /// Nil unless the table's rows have a number that is none of its columns.
+  func implicitRowid(of table: TableName) throws -> ImplicitRowid?
+}
+
+/// SQLite's rowid, where no column stands for it.
+package struct ImplicitRowid: Sendable {
+  package var name: String
+  /// The objects of the schema that depend on it, each as a noun phrase.
+  package var readers: [String]
+
+  package init(name: String, readers: [String]) {
+    self.name = name
+    self.readers = readers
+  }
 }
 
 /// Inserts with no trigger fired, no row replaced, no value changed, and no value in a server's log.
@@ -11,7 +26,7 @@ package protocol RowLoader: AnyObject {
   /// Rows may come in any order, whatever refers to what. `destination` is a position among those of the loader.
   func add(_ row: [Value?], to destination: Int) throws
 
-  /// Checks whatever is left to check, foreign keys included, and moves sequences past the new rows.
+  /// Checks whatever is left to check, foreign keys included, and brings counters and full-text indexes up to date.
   func finish() throws
 }
 
@@ -42,6 +57,8 @@ package struct Destination: Sendable {
   package var columns: [Column]
   /// Further cells, which are only checked: fields' plaintext, each against the type that a rollback would give it.
   package var probes: [Column] = []
+  /// Whether the last column is a rowid that gives way to a new one if another row has it.
+  package var yieldsRowid = false
   /// The cells that name a row in messages. With none, its number does.
   package var key: [Int]
 

@@ -123,12 +123,6 @@ package struct Arrival {
       if field.bind != .row { field.rowKey = draft.key?.isImplicit == false ? draft.record.key : [] }
       if hasRows && field.plaintext == .emptied { field.plaintext = .kept }
     }
-    if hasRows {
-      session.warn(
-        Finding(
-          .plaintextRemains, record.name, nil, "has rows of its own, which stay plaintext",
-          remedy: "`migrator run` encrypts them, and takes no snapshot of them"))
-    }
     return record
   }
 }

@@ -48,28 +48,47 @@ extension Session {
 
   package func checkSignal() throws { try pacer.checkSignal() }
 
-  package func forEachOwnerKey(_ body: (WrappedOwnerKey) throws -> Void) throws {
+  /// Within a consistent read, it can also prove that it has missed none.
+  package func forEachOwnerKey(isConsistent: Bool = false, _ body: (WrappedOwnerKey) throws -> Void) throws {
     guard let table = try ownerKeyTable()?.catalog else { return }
     let record = ProtectedTable(id: 0, name: table.name, key: ["user_id"])
     var layout = try TableLayout([], of: record, in: table, for: .reading)
     let cells = layout.include(OwnerKeyTable.columns)
-    try forEachPage(of: layout.selection) { batch in
+    try forEachPage(of: layout.selection, expecting: isConsistent ? count(layout.selection) : nil) { batch in
       for row in 0..<batch.count { try body(WrappedOwnerKey(cells: cells.map { batch[row, $0] })) }
     }
   }
 
+  func count(_ selection: RowSelection) throws -> Int {
+    let rows = try store.rows(selection)
+    defer { rows.close() }
+    return try rows.count()
+  }
+
   /// Unlike a walk, it never repeats a page, so `body` may write what it is given.
-  func forEachPage(of selection: RowSelection, _ body: (RowBatch) throws -> Void) throws {
+  func forEachPage(of selection: RowSelection, expecting count: Int? = nil, _ body: (RowBatch) throws -> Void) throws {
     let rows = try store.rows(selection)
     defer { rows.close() }
     let batch = RowBatch(for: selection)
     var page = Page(range: KeyRange(), limit: Self.rowsPerPage)
+    var read = 0
     while true {
       try checkSignal()
       try rows.read(page, into: batch)
-      guard let last = batch.lastKey else { return }
+      guard let last = batch.lastKey else { break }
       page.range.after = last
+      read += batch.count
       try body(batch)
     }
+    if let count, read != count { throw MigrationError(reading: read, of: count, rowsIn: selection.table.name) }
+  }
+}
+
+extension MigrationError {
+  /// Pages follow an index, and a count in the same consistent read does not.
+  init(reading read: Int, of counted: Int, rowsIn table: TableName) {
+    self.init(
+      .failed, "\(table) has \(counted.counting("row")), but its key's index leads to \(read.grouped)",
+      hint: "the index is out of order or damaged: REINDEX the table, then repeat the command")
   }
 }

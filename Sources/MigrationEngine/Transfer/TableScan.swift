@@ -28,7 +28,7 @@ package final class TableScan {
   package let table: ProtectedTable
   /// A field's has the type of its plaintext.
   package private(set) var columns: [TableColumn] = []
-  /// Whether the last column is SQLite's implicit rowid, which is all that tells this table's rows apart.
+  /// Whether the last column is SQLite's implicit rowid.
   package let endsWithRowid: Bool
   package let rowCount: Int
   private let session: Session
@@ -58,18 +58,17 @@ package final class TableScan {
       }
       columns.append(column)
     }
-    endsWithRowid = layout.selection.key.isImplicit && !isOpened
-    if endsWithRowid {
-      columns += layout.selection.key.names.map(TableColumn.init(rowid:))
-      cells.append(0)
+    let rowid = isOpened ? nil : try session.store.implicitRowid(of: table.name)
+    endsWithRowid = rowid != nil
+    if let rowid {
+      columns.append(TableColumn(rowid: rowid.name))
+      cells += layout.selection.key.isImplicit ? [0] : layout.include([rowid.name])
     }
     (self.layout, self.columns, self.cells) = (layout, columns, cells)
     places = layout.slots.map { slot in
       columns.firstIndex { $0.name == (isOpened ? slot.field.column : slot.field.storedColumn) } ?? 0
     }
-    let rows = try session.store.rows(layout.selection)
-    defer { rows.close() }
-    rowCount = try rows.count()
+    rowCount = try session.count(layout.selection)
   }
 
   package func forEachRow(_ body: @escaping (Row) throws -> Void) throws -> Tally {
@@ -91,7 +90,7 @@ package final class TableScan {
       transform = try reader(keyring)
     }
     var tally = Tally(fields: layout.slots.count)
-    try session.forEachPage(of: layout.selection) { batch in
+    try session.forEachPage(of: layout.selection, expecting: rowCount) { batch in
       try transform.apply(to: batch, tally: &tally)
       try session.advance(.export, in: table.name, by: batch.count, to: tally.rows, of: rowCount)
     }
@@ -121,17 +120,5 @@ package final class TableScan {
       field.report(outcome, number, in: batch, to: &tally)
     }
     return row
-  }
-}
-
-private final class EachRow: RowTransform {
-  private let body: (Int, RowBatch, inout Tally) throws -> Void
-
-  init(_ body: @escaping (Int, RowBatch, inout Tally) throws -> Void) {
-    self.body = body
-  }
-
-  func apply(to batch: RowBatch, tally: inout Tally) throws {
-    for row in 0..<batch.count { try body(row, batch, &tally) }
   }
 }

@@ -7,12 +7,18 @@ final class OwnerAudit: RowTransform {
       .twinRefilled, .plaintextRemains, "still has the owner's plaintext beside its twin",
       "`migrator finalize --yes` empties it"
     ),
-    (.plaintext, .plaintextRemains, "has plaintext of the owner's", "encrypt it with `migrator run`, or delete it"),
+    (
+      .plaintext, .plaintextRemains, "has plaintext of the owner's",
+      "encrypt it with `migrator run`; or delete it, then `migrator run --scrub`"
+    ),
     (
       .excluded, .plaintextRemains, "has plaintext of the owner's that the policy leaves out",
-      "delete it, if it must go too"
+      "delete it or widen the policy, then `migrator run --scrub`; or add --keep-excluded to leave it readable"
     ),
-    (.ownerless, .ownerChanged, "has values under this key in rows with no owner", "they share the key's fate"),
+    (
+      .ownerless, .ownerChanged, "has values under this key in rows with no owner",
+      "give the rows an owner, then `migrator run`; or add --include-ownerless, and they share the key's fate"
+    ),
     (.staleKey, .ownerChanged, "has values of the owner's under another's key", "`migrator run` moves them"),
     (
       .misplaced, .ownerChanged, "has values under this key in rows that are now another's",
@@ -44,8 +50,12 @@ final class OwnerAudit: RowTransform {
     -> Outcome?
   {
     let isUnderKey = field.storedValue(row, in: batch)?.bytes.contains(label) == true
-    // A row that has lost its owner, as to ON DELETE SET NULL, is nobody else's to keep.
-    guard rowOwner == owner else { return !isUnderKey ? nil : rowOwner == nil ? .ownerless : .misplaced }
+    guard rowOwner == owner else {
+      guard isUnderKey else { return nil }
+      if rowOwner != nil { return .misplaced }
+      // A row that has lost its owner, as to ON DELETE SET NULL, still has that owner's values.
+      return field.hasSource(row, in: batch) ? .twinRefilled : .ownerless
+    }
     switch try field.examine(row, in: batch) {
     case .null: return nil
     case .excluded: return field.applies(to: row, in: batch) ? nil : .excluded

@@ -12,7 +12,7 @@ final class SnapshotComparer: RowTransform {
 
   func apply(to batch: RowBatch, tally: inout Tally) throws {
     for row in 0..<batch.count {
-      guard let originals = window.rows[batch.key(ofRow: row)] else { continue }
+      guard let originals = window.rows[batch.key(ofRow: row)]?.values else { continue }
       let differs = try zip(fields, originals).contains { field, original in
         switch try field.examine(row, in: batch) {
         case .sealed, .twinDiffers, .misplaced:

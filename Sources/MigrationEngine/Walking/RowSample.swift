@@ -38,7 +38,7 @@ package struct RowSample {
 
 extension RowKey {
   /// Wide enough for the distance between any two keys.
-  fileprivate var integer: Int128? {
+  var integer: Int128? {
     guard values.count == 1, values[0].type == .int else { return nil }
     return Int128(String(decoding: values[0].bytes, as: UTF8.self))
   }

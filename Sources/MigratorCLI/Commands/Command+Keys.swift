@@ -62,7 +62,7 @@ extension Command {
       stays the same, so no row changes. With --owner, it wraps that owner's key under the new passphrase alone, and
       from then on the main key does not open their rows.
       """,
-    flags: [.owner, .kdf, .maxWait] + Flag.common,
+    flags: [.owner, .kdf, .snapshotDirectory, .maxWait] + Flag.consents + Flag.common,
     action: { context in
       if let owner = context.arguments.options.owner {
         return try context.administer(owner) {
@@ -77,7 +77,7 @@ extension Command {
   private static let keysForget = Command(
     name: "keys forget", summary: "destroy one owner's key, for ever",
     details: "Deletes the key of --owner and scrubs user_keys. The owner's rows stay, and nobody can read them.",
-    flags: [.owner, .yes(to: "confirm it; required"), .snapshotDirectory, .maxWait] + Flag.common,
+    flags: [.owner, .yes(to: "confirm it; required"), .snapshotDirectory, .maxWait] + Flag.consents + Flag.common,
     action: { context in
       guard let owner = context.arguments.options.owner else {
         throw MigrationError(.usage, "`keys forget` needs --owner", hint: "write --owner ID")
@@ -121,11 +121,23 @@ struct KeysArguments {
   var addsRecoveryCode = false
   var earlier: KeyID?
   var exported = KeyPurpose.values
+  var consent = ErasureConsent()
 }
 
 extension Flag {
   private static let longestLabel = 80
 
+  fileprivate static let consents = [
+    Flag("--assume-no-snapshot", help: "vouch that no lost or foreign snapshot has the owner's values") {
+      $0.keys.consent.assumesNoSnapshot = true
+    },
+    Flag("--keep-excluded", help: "accept the owner's plaintext that the policy leaves out") {
+      $0.keys.consent.keepsExcluded = true
+    },
+    Flag("--include-ownerless", help: "give up the key's values in rows with no owner too") {
+      $0.keys.consent.includesOwnerless = true
+    },
+  ]
   fileprivate static let lookup = Flag("--lookup", help: "print the key of the blind indexes instead") {
     $0.keys.exported = .lookup
   }
@@ -158,7 +170,7 @@ extension Context {
 
   fileprivate func administer(_ owner: String, _ body: (OwnerAdministration) throws -> Summary) throws -> ExitStatus {
     let summary = try keysMigrator(with: credential()).session(.writing) {
-      try body(OwnerAdministration(session: $0, owner: owner))
+      try body(OwnerAdministration(session: $0, owner: owner, consent: arguments.keys.consent))
     }
     try console.advise(summary) {
       summary.status == .done ? [summary.message.sentence, summary.hint?.sentence ?? ""] : []

@@ -70,6 +70,7 @@ struct Attribute: Decodable {
     (column.isNullable, column.isGenerated) = (isNullable, isGenerated || isIdentity)
     column.holdsAnyText = declared == base && type.isText && !["bpchar", "name"].contains(base)
     column.isIdentity = isIdentity
+    column.hasCounter = isIdentity || expression?.hasPrefix("nextval(") == true
     column.holdsBlobs = base == "bytea"
     column.holdsIntegers = Self.integers.contains(base)
     return column

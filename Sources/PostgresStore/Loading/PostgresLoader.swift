@@ -5,6 +5,8 @@ extension PostgresStore: LoadStore {
   package func loader(into destinations: [Destination]) throws -> any RowLoader {
     try PostgresLoader(destinations, on: server)
   }
+
+  package func implicitRowid(of table: TableName) -> ImplicitRowid? { nil }
 }
 
 /// Stages every table's rows, and then inserts them all in one statement. Foreign keys are checked at its end, so the
@@ -27,6 +29,7 @@ final class PostgresLoader: RowLoader {
 
   init(_ destinations: [Destination], on server: Server) throws {
     self.server = server
+    for destination in destinations { try Self.requireNoUnfedSearch(in: destination, on: server) }
     staged = try destinations.enumerated().map { try StagedTable($1, position: $0, on: server) }
   }
 
@@ -43,6 +46,18 @@ final class PostgresLoader: RowLoader {
     if !filled.isEmpty { try insert(filled) }
     for table in filled { try advanceSequences(of: table.destination) }
     for table in staged { try server.run("DROP TABLE \(table.name)") }
+  }
+
+  /// A search column that the export lacks would stay empty, where a trigger is there to fill it.
+  private static func requireNoUnfedSearch(in destination: Destination, on server: Server) throws {
+    let table = destination.table
+    let unfed = table.columns.first { column in
+      column.type.base == "tsvector" && !column.isGenerated && !destination.columns.contains { $0.name == column.name }
+    }
+    guard let unfed, try Reaction.all(on: table.name, server).contains(where: \.isForInsert) else { return }
+    throw StoreError(
+      .rejected, "\(table.name).\(unfed.name) would be empty in the new rows: an import fires no trigger",
+      hint: "make it a generated column; or drop the trigger, import, then fill the column and create it again")
   }
 
   /// Triggers are switched off by name, since the replica role would switch off foreign keys too.

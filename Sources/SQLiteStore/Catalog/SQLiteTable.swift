@@ -90,6 +90,9 @@ struct SQLiteTable {
     var described = TableColumn(name: column.name, type: ColumnType(sql: column.type, base: column.type))
     described.isNullable = !column.isNotNull && column.name != rowidColumn
     described.isGenerated = column.isGenerated
+    described.hasCounter =
+      column.name == rowidColumn
+      && objects.contains { $0.type == "table" && $0.belongs(to: name.name) && $0.mentions("autoincrement") }
     // By SQLite's rules of affinity, these types would turn a 1 into '1' or 1.0.
     let type = SQLText.folded(column.type)
     let converts = ["char", "clob", "text", "real", "floa", "doub"].contains { type.contains($0) }

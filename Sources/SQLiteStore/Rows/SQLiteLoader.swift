@@ -5,6 +5,10 @@ extension SQLiteStore: LoadStore {
   package func loader(into destinations: [Destination]) throws -> any RowLoader {
     try SQLiteLoader(destinations, on: connection)
   }
+
+  package func implicitRowid(of table: TableName) throws -> ImplicitRowid? {
+    try SQLiteTable(table, on: connection).implicitRowid()
+  }
 }
 
 /// Inserts each row as it comes, and compares what a column's affinity has made of it.
@@ -15,17 +19,21 @@ final class SQLiteLoader: RowLoader {
   private let probes: [Statement?]
   /// An application that leaves foreign keys off may have dangling rows of its own.
   private let danglingBefore: [[String: Int]]
+  private let fullTextIndexes: [String]
   private var counts: [Int]
 
   init(_ destinations: [Destination], on connection: Connection) throws {
     (self.destinations, self.connection) = (destinations, connection)
     counts = destinations.map { _ in 0 }
     danglingBefore = try destinations.map { try Self.danglingRows(of: $0.table.name, on: connection) }
+    fullTextIndexes = try destinations.flatMap {
+      try SQLiteTable($0.table.name, on: connection).fullTextIndexesToRebuild()
+    }
     inserts = try destinations.map { destination in
       // OR ABORT overrides a constraint's ON CONFLICT, which could delete another row or skip this one.
       let sql = """
         INSERT OR ABORT INTO \(destination.table.name.sql) (\(destination.columnList))
-        VALUES (\(destination.columns.map { _ in "?" }.joined(separator: ", "))) RETURNING \(destination.columnList)
+        VALUES (\(Self.parameters(of: destination))) RETURNING \(destination.columnList)
         """
       return try Statement(sql, on: connection, isUTF16: connection.isUTF16())
     }
@@ -57,9 +65,22 @@ final class SQLiteLoader: RowLoader {
         throw StoreError.constraint("the foreign key from \(table) to \(parent) would be broken by \(rows)")
       }
     }
+    for destination in destinations { try CoreDataCounters(connection: connection).advance(past: destination.table) }
+    for index in Set(fullTextIndexes).map(SQLText.quote) {
+      try connection.execute("INSERT INTO \(index) (\(index)) VALUES ('rebuild')")
+    }
     for position in probes.indices where probes[position] != nil {
       try connection.execute("DROP TABLE \(Self.probeTable(position))")
     }
+  }
+
+  private static func parameters(of destination: Destination) -> String {
+    var marks = destination.columns.indices.map { "?\($0 + 1)" }
+    if destination.yieldsRowid, let rowid = destination.columns.last?.name, let mark = marks.popLast() {
+      marks.append(
+        "(SELECT \(mark) WHERE NOT EXISTS (SELECT 1 FROM \(destination.table.name.sql) WHERE \(rowid) = \(mark)))")
+    }
+    return marks.joined(separator: ", ")
   }
 
   private static func probeTable(_ position: Int) -> String { "temp.migrator_probe_\(position)" }

@@ -77,7 +77,7 @@ struct ImportTests {
     try target.expectRefusal("import data", exits: 1, saying: "customers, row 7: it collides")
     if engine == .postgres { #expect(try target.int("SELECT nextval('customers_id_seq')") == 1) }
     try target.execute("UPDATE customers SET id = 0")
-    #expect(try target.migrator("import data").warnings.contains("plaintext_remains"))
+    #expect(try target.migrator("import data", exits: 4).json["counts"]["plaintext"] == 1)
     #expect(try target.int("INSERT INTO customers (kind) VALUES ('new') RETURNING id") == 21)
     try target.setPolicy(Fixture.customersPolicy)
     #expect(try target.migrator("run").json["counts"]["encrypted"] == 1)
@@ -99,8 +99,7 @@ struct ImportTests {
     try target.migrator("rollback")
     try target.setPolicy("customers: {guard: true, fields: {name: {}, email: {lookup: {}}}}")
     try target.migrator("run")
-    #expect(try target.migrator("import data").warnings == ["index_not_imported"])
-    try target.migrator("run")
+    try target.migrator("import data")
     #expect(try target.migrator("verify").json["counts"]["sealed"] == 40)
   }
 

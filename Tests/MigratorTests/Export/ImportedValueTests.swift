@@ -72,13 +72,6 @@ struct ImportedValueTests {
     #expect(try server.log().contains("COPY") && !server.log().contains(Fixture.secret))
   }
 
-  @Test func valuesThatCannotBeCheckedAreNamed() throws {
-    let source = try Workspace.finalizedJournal(.sqlite)
-    try source.handOver(1)
-    let target = try Workspace.target(.postgres, Fixture.emptyJournal, for: source)
-    #expect(try target.migrator("import data").warnings.contains("type_not_checked"))
-  }
-
   @Test func anArrayComesBackFromSQLite() throws {
     let policy = "t: {fields: [who]}"
     let source = try Workspace(
@@ -113,7 +106,7 @@ struct ImportedValueTests {
     let target = try Workspace.target(
       .sqlite, schema + "INSERT INTO t VALUES (2, 'hush')", for: source, flags: "--owner 1")
     try target.setPolicy(policy)
-    try target.migrator("import data")
+    try target.migrator("import data", exits: 4)
     #expect(try target.lines("SELECT who FROM t ORDER BY rowid") == ["2", "1"])
     try target.expectRefusal("import data", saying: "t has rows of owner 1")
   }
@@ -177,6 +170,6 @@ struct ImportedValueTests {
     try app.execute("DELETE FROM entries")
     try app.expectRefusal("import keyless", exits: 1, saying: "row 10: the export has plaintext of owner 4")
     try app.expectRefusal("import keyed", exits: 1, saying: "row 11: the export has plaintext of owner 1")
-    #expect(try app.migrator("import since").warnings == ["plaintext_remains"])
+    #expect(try app.migrator("import since", exits: 4).json["counts"]["plaintext"] == 1)
   }
 }

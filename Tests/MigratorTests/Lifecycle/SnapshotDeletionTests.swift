@@ -85,16 +85,16 @@ struct SnapshotDeletionTests {
     #expect(try app.snapshots().contains { $0.hasPrefix("app.sqlite") })
   }
 
-  @Test func anErasureWarnsOfASnapshotThatWasNeverFound() throws {
+  @Test func anErasureWaitsForASnapshotThatWasNeverFound() throws {
     let app = try Workspace(.sqlite, Fixture.journal(), policy: Fixture.journalPolicy)
     try app.migrator("run --snapshot-dir first")
     try FileManager.default.moveItem(atPath: app.folder["first"], toPath: app.folder["second"])
     try app.migrator("finalize --yes")
     let blocker = try app.migrator("keys forget --owner 1 --yes --snapshot-dir second", exits: 3).json["blockers"][0]
     #expect(blocker["remedy"].text.contains("finalize --yes --snapshot-dir second"))
-    #expect(try app.migrator("keys forget --owner 1 --yes").standardError.contains("snapshot_missing"))
+    #expect(try app.migrator("keys forget --owner 1 --yes", exits: 3).blockers == ["snapshot_holds_owner"])
     try app.migrator("finalize --yes --snapshot-dir second")
-    #expect(try !app.migrator("keys forget --owner 2 --yes").standardError.contains("snapshot_missing"))
+    try app.migrator("keys forget --owner 1 --yes")
   }
 
   @Test func anUnfinishedSnapshotStopsAnErasure() throws {

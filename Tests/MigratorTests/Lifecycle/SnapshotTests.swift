@@ -36,6 +36,8 @@ struct SnapshotTests {
             section = json.loads(sized())
         else:
             print("|".join(sized() if body.read(1)[0] else "NULL" for _ in section["key"] + section["fields"]))
+            for _ in section["marks"]:
+                body.read(9 if body.read(1)[0] else 0)
 
     iv, ct, tag, aad = (base64.urlsafe_b64decode(json.loads(sys.argv[3])[m] + "==") for m in ("iv", "ct", "tag", "aad"))
     print(AESGCM(key).decrypt(iv, ct + tag, aad).decode(), aad.decode().split("\0"))

@@ -73,7 +73,12 @@ struct OwnerIDTests {
   @Test func anOwnerWhomPaddingHasSplitIsRefusedUntilTheyAreOne() throws {
     let schema = Self.table("a", "char(5)", "'ab'", "'whole'") + Self.table("b", "text", "'ab'", "'whole'")
     let app = try Workspace(.postgres, schema, policy: Self.both)
+    let blocker = try app.migrator("run", exits: 3).json["blockers"][0]
+    #expect(blocker["code"] == "owner_padded")
+    try app.execute(blocker["remedy"].text)
     try app.migrator("run --no-snapshot")
+    try app.execute("ALTER TABLE a ALTER who TYPE char(5)")
+    try app.migrator("run")
     for command in Self.commands { try app.expectRefusal("\(command) --owner ab", saying: "`ab   ` in") }
     #expect(try app.decryptedRows("--owner whole").count == 2)
     try app.execute("ALTER TABLE a ALTER who TYPE text")
