@@ -1,4 +1,4 @@
-/// A transform that is no more than a closure.
+/// A transform that needs nothing but a closure for each row.
 final class EachRow: RowTransform {
   private let body: (Int, RowBatch, inout Tally) throws -> Void
 
