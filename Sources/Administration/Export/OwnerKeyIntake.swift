@@ -56,9 +56,9 @@ final class OwnerKeyIntake {
   }
 
   func take(_ row: WrappedOwnerKey, adding add: ([Value?]) throws -> Void) throws {
-    if let id = row.keyID, erased.contains(id) {
+    if row.allKeyIDs.contains(where: erased.contains) {
       forgottenOwners.insert(row.ownerID)
-      erasedOwners.explain(id)
+      row.allKeyIDs.forEach(erasedOwners.explain)
       return
     }
     keyring.add(row)
@@ -66,7 +66,7 @@ final class OwnerKeyIntake {
     if pending.count == Self.pageSize { try flush(adding: add) }
   }
 
-  /// A row that is there with the same key stays, however it has been wrapped since.
+  /// A row that is there with the same key stays, however it has been wrapped or replaced since.
   func flush(adding add: ([Value?]) throws -> Void) throws {
     if pending.isEmpty { return }
     let found = hadKeys ? try table.rows(.owners(pending.map(\.owner))) : []
@@ -77,7 +77,7 @@ final class OwnerKeyIntake {
         try add(table.catalog.cells(of: keys.rewrapped(row)))
         continue
       }
-      guard other == row || (row.keyID != nil && other.keyID == row.keyID) else {
+      guard other == row || row.keyID.map(other.allKeyIDs.contains) == true else {
         throw MigrationError(
           .failed, "\(table.catalog.name), row \(row.ownerID): that owner has another key here",
           hint: "a key is never overwritten; import into a database in which this owner has none")

@@ -27,7 +27,7 @@ package struct OwnerAdministration {
       guard let (row, id) = try ownRow() else { throw MigrationError(keyless: written) }
       // After an interruption, the scrub may be all that is left to do.
       if !(owesScrub && row.isUnderPassphrase && (try? row.unwrap(using: passphrase())) != nil) {
-        if !row.isUnderPassphrase { try requireNoObstacle(toGivingUp: id, of: row.owner) }
+        if !row.isUnderPassphrase { try requireNoObstacle(toGivingUp: row) }
         let new = try WrappedOwnerKey(
           wrapping: session.storedKey(ofOwner: row.owner), owner: row.owner, under: passphrase(),
           by: kdf ?? PassphraseKDF.Name(rawValue: row.kekKDF) ?? .argon2id)
@@ -56,13 +56,13 @@ package struct OwnerAdministration {
         guard session.state.ownerKeys?.erasing == written || isDestroyed else { throw MigrationError(keyless: written) }
         return try finish("owner \(written) has no key")
       }
-      try requireNoObstacle(toGivingUp: id, of: row.owner)
+      try requireNoObstacle(toGivingUp: row)
       session.history?.notes = ["destroyed the owner key \(id)"] + assumptions
       let mark = try Erasure.mark(of: row.ownerID, by: Erasure.ownerMarks(under: session.keyring()))
       try session.transaction { state in
-        try session.store.put(Erasure(id: id, ownerMark: mark))
+        for erased in row.allKeyIDs { try session.store.put(Erasure(id: erased, ownerMark: mark)) }
         try session.ownerKeyTable()?.remove(.key(id))
-        try session.clearIndexes(of: row.owner, under: id, consent: consent, in: &state)
+        try session.clearIndexes(of: row, consent: consent, in: &state)
         state.ownerKeys?.owesScrub = true
         state.ownerKeys?.erasing = written
       }
@@ -88,8 +88,8 @@ package struct OwnerAdministration {
     return (row, id)
   }
 
-  private func requireNoObstacle(toGivingUp id: KeyID, of owner: String) throws {
-    let obstacles = try session.obstacles(toGivingUp: id, of: owner, consent: consent)
+  private func requireNoObstacle(toGivingUp row: WrappedOwnerKey) throws {
+    let obstacles = try session.obstacles(toGivingUp: row, consent: consent)
     guard obstacles.isEmpty else { throw MigrationError(blockers: obstacles) }
   }
 

@@ -3,7 +3,8 @@ import FieldCrypto
 extension Session {
   /// What would make it untrue that one key, and no other, protects an owner's values; or would take somebody else's
   /// values with that key. It reads every row of the tables that have owners.
-  package func obstacles(toGivingUp id: KeyID, of owner: String, consent: ErasureConsent) throws -> [Finding] {
+  package func obstacles(toGivingUp row: WrappedOwnerKey, consent: ErasureConsent) throws -> [Finding] {
+    let owner = row.owner
     let tables = state.tables.filter { $0.hasOwners }
     var findings = snapshotsThatMayHold(owner)
     if !consent.assumesNoSnapshot { findings += try snapshotsOutOfReach(of: tables, thatMayHold: owner) }
@@ -12,7 +13,7 @@ extension Session {
       var layout = try layout(presentFields(of: table), of: table, for: .reading)
       layout.narrow(toOwner: nil)
       let tally = try walk(layout, in: .compare, mode: .transient) { [layout] in
-        try OwnerAudit(layout, keyring: $0, owner: OwnerID(owner), keyID: id)
+        try OwnerAudit(layout, keyring: $0, owner: OwnerID(owner), keyIDs: row.allKeyIDs)
       }
       for (slot, counts) in zip(layout.slots, tally.fields) {
         for (outcome, code, predicate, remedy) in OwnerAudit.obstacles
@@ -89,15 +90,15 @@ extension Session {
   }
 
   /// A blind index would let the operator test guesses at values that nobody can open. The caller holds the transaction.
-  package func clearIndexes(of owner: String, under id: KeyID, consent: ErasureConsent, in state: inout State) throws {
+  package func clearIndexes(of row: WrappedOwnerKey, consent: ErasureConsent, in state: inout State) throws {
     for table in state.tables where table.hasOwners && table.fields.contains(where: { $0.lookup != nil }) {
       var layout = try layout(presentFields(of: table), of: table, for: .sealing)
-      layout.narrow(toOwner: owner)
+      layout.narrow(toOwner: row.owner)
       _ = try walk(layout, in: .empty, mode: .locked, isSilent: true) { [layout] in
         try IndexClearer(layout, keyring: $0)
       }
       layout.narrow(toOwner: nil)
-      if consent.includesOwnerless { try clearIndexes(under: id, in: layout) }
+      if consent.includesOwnerless { try clearIndexes(under: row.allKeyIDs, in: layout) }
       // Where a scrub copies single tables, that of the keys would leave the old indexes in this one's files.
       if catalog.scrubbedBytes == nil { state.update(table: table.id) { $0.owed.insert(.scrub) } }
     }
@@ -105,27 +106,15 @@ extension Session {
 
   /// Removes the owners' old plaintext from the database's files, if some may be left, and then the old wraps.
   package func scrubAfterGivingUpKey(amending summary: inout Summary) throws {
-    var isOwed: Bool {
-      state.tables.contains { $0.hasOwners && $0.owed.contains(.scrub) && catalog.tables[$0.name] != nil }
-    }
-    if isOwed { try scrub(isDemanded: catalog.scrubsByDefault ? nil : true, amending: &summary) }
-    // The scrub of the keys ends an erasure, after which the command could not be repeated.
-    guard summary.status == .done else { return }
-    guard !isOwed else {
-      summary.status = .stopped
-      summary.message += "; old plaintext may remain in the database's files"
-      summary.hint = "see the warnings, then repeat the command"
-      return
-    }
-    try scrubOwnerKeys(amending: &summary)
+    let isOwed = state.tables.contains { $0.hasOwners && $0.owed.contains(.scrub) }
+    if isOwed { try scrub(isDemanded: nil, amending: &summary) } else { try scrubOwnerKeys(amending: &summary) }
   }
 
-  private func clearIndexes(under id: KeyID, in layout: TableLayout) throws {
-    let label = Array(id.description.utf8)
+  private func clearIndexes(under ids: [KeyID], in layout: TableLayout) throws {
     _ = try walk(layout, in: .empty, mode: .locked, isSilent: true) { keyring in
       let fields = try FieldCodec.all(in: layout, keyring: keyring)
       return EachRow { row, batch, _ in
-        for field in fields where field.storedValue(row, in: batch)?.bytes.contains(label) == true {
+        for field in fields where field.isUnder(ids, row, in: batch) {
           field.clearIndex(row, in: batch)
         }
       }

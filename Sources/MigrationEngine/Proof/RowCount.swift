@@ -16,20 +16,17 @@ struct RowCount {
   }
 
   /// The index is checked first, so that no checkpoint is ever made by one that skips rows.
-  func proving(isLocked: Bool, _ walk: () throws -> Tally) throws -> Tally {
-    if !isLocked { try requireEveryRowInReach() }
+  func proving(_ walk: () throws -> Tally) throws -> Tally {
+    try requireEveryRowInReach()
     let tally = try walk()
     let rows = try store.rows(selection)
     defer { rows.close() }
     let stored = try rows.count()
     if stored == tally.rows { return tally }
 
-    // With no lock, the application may have added or deleted rows meanwhile.
-    guard isLocked, selection.owner == nil else {
-      try requireEveryRowInReach()
-      return tally
-    }
-    throw Self.failure(Self.finding(missing: abs(stored - tally.rows), in: selection.table, by: selection.key))
+    // The application may have added or deleted rows meanwhile, which a look at one instant tells from skipped ones.
+    try requireEveryRowInReach()
+    return tally
   }
 
   private func requireEveryRowInReach() throws {

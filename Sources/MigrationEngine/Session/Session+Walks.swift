@@ -21,7 +21,7 @@ extension Session {
     }
     if !walk.writes { walk.vouchingKey = try keyring.key(for: .values, id: nil, owner: nil) }
     guard range == nil, !walk.writes || mode == .locked else { return try walker.run(walk, over: range) }
-    return try RowCount(of: layout.selection, in: store).proving(isLocked: mode == .locked) { try walker.run(walk) }
+    return try RowCount(of: layout.selection, in: store).proving { try walker.run(walk) }
   }
 
   func validate(_ layout: TableLayout, mode: Walk.Mode, phase: Phase = .validate) throws -> Tally {

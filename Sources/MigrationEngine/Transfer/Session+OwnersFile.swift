@@ -42,7 +42,8 @@ extension TableDraft {
   func requireOwnBindings() throws {
     for field in record.fields {
       let place = "\(table.name).\(field.column)"
-      guard field.context == "\(table.name.name).\(field.column)" else {
+      let wanted = entry.fields.first { $0.name.value == field.column }?.context?.value
+      guard field.context == wanted ?? "\(entry.context?.value ?? table.name.name).\(field.column)" else {
         throw MigrationError(ownersFile: "has another context for \(place) than the policy would give")
       }
       guard field.bind != .row || field.rowKey == record.key else {

@@ -163,6 +163,11 @@ final class FieldCodec {
     return true
   }
 
+  /// Whether the stored value names one of these keys.
+  func isUnder(_ ids: [KeyID], _ row: Int, in batch: RowBatch) -> Bool {
+    batch[row, stored].map { EnvelopeTraces.keyIDs(in: $0.bytes).contains(where: ids.contains) } ?? false
+  }
+
   var hasOwner: Bool { owner != nil }
 
   func hasStaleKey(_ row: Int, in batch: RowBatch) throws -> Bool { try resealed(row, in: batch) != nil }

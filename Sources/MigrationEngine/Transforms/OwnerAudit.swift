@@ -29,11 +29,13 @@ final class OwnerAudit: RowTransform {
   private let fields: [FieldCodec]
   private let ownerCell: Int?
   private let owner: OwnerID
-  private let label: [UInt8]
+  private let keyIDs: [KeyID]
 
-  init(_ layout: TableLayout, keyring: any Keyring, owner: OwnerID, keyID: KeyID) throws {
+  init(_ layout: TableLayout, keyring: any Keyring, owner: OwnerID, keyIDs: [KeyID]) throws {
     fields = try FieldCodec.all(in: layout, keyring: keyring)
-    (ownerCell, self.owner, label) = (layout.owner, owner, Array(keyID.description.utf8))
+    ownerCell = layout.owner
+    self.owner = owner
+    self.keyIDs = keyIDs
   }
 
   func apply(to batch: RowBatch, tally: inout Tally) throws {
@@ -49,7 +51,7 @@ final class OwnerAudit: RowTransform {
   private func obstacle(in field: FieldCodec, _ row: Int, of batch: RowBatch, owner rowOwner: OwnerID?) throws
     -> Outcome?
   {
-    let isUnderKey = field.storedValue(row, in: batch)?.bytes.contains(label) == true
+    let isUnderKey = field.isUnder(keyIDs, row, in: batch)
     guard rowOwner == owner else {
       guard isUnderKey else { return nil }
       if rowOwner != nil { return .misplaced }

@@ -80,7 +80,7 @@ struct FaultSweepTests {
   private func outcome(of app: Workspace) throws -> Outcome {
     let dump = try app.dump(.opened)
     let state = try app.withStore(for: .reading) { store in
-      let state = try State(from: store)
+      let state = try Ledger(reading: store).state
       return try state.migrations.map { "migration \($0.id) \($0.status), snapshot \($0.snapshot.status)" }
         + state.tables.map {
           "\($0.name) owes \($0.owed.map { "\($0)" }.sorted()), has \($0.edits.map(\.name).sorted())"

@@ -68,7 +68,7 @@ struct KeySlotTests {
     )
     #expect(try independentlyOpened(record, with: secret) == Fixture.key)
     let slot = try KeySlot(StateRecord(table: .keys, name: "", json: record))
-    let key = try #require(try slot.open(with: Passphrase(secret)))
+    let key = try #require(try slot.open(with: Passphrase(secret))).key
     #expect(try key.id.description == "adc96becf40c1fd1" && slot.isAuthentic(under: key))
   }
 
@@ -76,7 +76,7 @@ struct KeySlotTests {
     let (old, new, secret) = (try EncryptionKey.generate(), try EncryptionKey.generate(), Passphrase("words"))
     let slot = try KeySlot(.passphrase, label: nil, secret: secret, kdf: .argon2id, holding: old)
     let resealed = try slot.resealed(from: old, to: new)
-    #expect(try resealed.open(with: secret)?.id == new.id)
+    #expect(try resealed.open(with: secret)?.key.id == new.id)
     #expect(try resealed.isAuthentic(under: new) && !resealed.isAuthentic(under: old))
     #expect(throws: MigrationError.self) { try slot.resealed(from: new, to: old) }
   }
