@@ -92,7 +92,7 @@ extension PlaintextCoding {
     if value.type == .blob { return (try? JSONEncoder().encode(Data(value.bytes))).map(Array.init) }
     if shape == .boolean { return Array((text == "t" ? "true" : "false").utf8) }
     if value.type == .json { return Array(value.bytes) }
-    if value.type == .text && shape != .decimal {
+    if value.type == .text && shape != .decimal && shape.decimalPlaces == nil {
       return text.flatMap { try? JSONEncoder().encode($0) }.map(Array.init)
     }
     return (try? JSONDecoder().decode(Double.self, from: Data(value.bytes))) == nil ? nil : Array(value.bytes)

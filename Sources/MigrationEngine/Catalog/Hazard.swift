@@ -17,6 +17,14 @@ package struct Hazard: Sendable {
     case addedColumn
   }
 
+  /// The fields that a blocker lets go on, so that a migration that has begun can end.
+  package enum Exemption: Sendable {
+    /// Each that a run has begun.
+    case begunFields
+    /// The same, unless values are still to be replaced in place: each one of those would add to the harm.
+    case fieldsNotHarmedFurther
+  }
+
   package var code: Finding.Code
   /// Nil if it concerns the whole table.
   package var column: String?
@@ -25,6 +33,9 @@ package struct Hazard: Sendable {
   /// The rest of a sentence whose subject is the column, the table or the database.
   package var predicate: String
   package var remedy: String
+  package var exemption: Exemption?
+  /// Whether only NULL troubles it, as when a plaintext twin is emptied, and ciphertext does not.
+  package var isHarmlessInPlace = false
 
   package static func blocker(
     _ code: Finding.Code, _ column: String? = nil, _ scope: Scope, _ predicate: String, remedy: String
@@ -36,6 +47,12 @@ package struct Hazard: Sendable {
     _ code: Finding.Code, _ column: String? = nil, _ scope: Scope, _ predicate: String, remedy: String
   ) -> Hazard {
     Hazard(code: code, column: column, isBlocker: false, scope: scope, predicate: predicate, remedy: remedy)
+  }
+
+  package func sparing(_ exemption: Exemption) -> Hazard {
+    var hazard = self
+    hazard.exemption = exemption
+    return hazard
   }
 
   package var isAvoidedByTwin: Bool { [.inPlace, .asText, .asBytes, .inPlaceOrEmptied].contains(scope) }
@@ -95,6 +112,12 @@ extension Hazard {
       remedy: removal)
   }
 
+  /// For an index that the application fills, which a twin would leave as it is.
+  package static func wordsKept(of column: String, in index: String, removal: String) -> Hazard {
+    blocker(.fullTextIndex, column, .always, "has its words in the full-text index \(index)", remedy: removal)
+      .sparing(.begunFields)
+  }
+
   package static func plaintextDefault(_ column: String) -> Hazard {
     warning(
       .plaintextDefault, column, .inPlace, "has a default, which puts plaintext into new rows",
@@ -117,15 +140,15 @@ extension Hazard {
 
   /// `object` is a noun phrase: "the view everyone".
   package static func wholeRowReader(_ object: String) -> Hazard {
-    warning(
+    blocker(
       .wholeRowReader, nil, .addedColumn,
       "gains a column, which breaks \(object), since that relies on its number of columns",
-      remedy: "name the columns in \(object); `version_column: none` adds no version column, "
-        + "though `lookup` and `into` still add theirs")
+      remedy: "set `version_column: none`, which is enough unless a field has `lookup` or `into`; "
+        + "or name the columns in \(object)")
   }
 }
 
 extension Hazard {
   /// Whether it stands in the way of any work on the table, whichever its fields.
-  var blocksTable: Bool { isBlocker && column == nil && scope == .always }
+  var blocksTable: Bool { isBlocker && column == nil && scope == .always && exemption == nil }
 }

@@ -31,7 +31,8 @@ package enum SQLText {
     String(decoding: name.utf8.map { (65...90).contains($0) ? $0 + 32 : $0 }, as: UTF8.self)
   }
 
-  /// `bracketsQuote` also reads `[name]` and a name in backticks.
+  /// `bracketsQuote` also reads `[name]` and a name in backticks. Without it, a string may be in dollar quotes, or have
+  /// backslash escapes after an `E`.
   package static func tokens(of sql: String, bracketsQuote: Bool = false) -> [Token] {
     let bytes = Array(sql.utf8)
     var tokens: [Token] = []
@@ -47,8 +48,12 @@ package enum SQLText {
         skip(past: "\n")
       } else if bytes[position...].starts(with: "/*".utf8) {
         skip(past: "*/")
+      } else if !bracketsQuote, let text = dollarQuoted(bytes, at: &position) {
+        tokens.append(Token(kind: .string, text: text, range: start..<position))
       } else if let closer = closer(of: byte, bracketsQuote: bracketsQuote) {
-        let text = String(decoding: unquote(bytes, at: &position, closer: closer), as: UTF8.self)
+        let hasEscapes = !bracketsQuote && tokens.last.map { $0.range.upperBound == start && $0.matches("e") } == true
+        let text = String(
+          decoding: unquote(bytes, at: &position, closer: closer, hasEscapes: hasEscapes), as: UTF8.self)
         tokens.append(
           Token(kind: byte == UInt8(ascii: "'") ? .string : .quotedName, text: text, range: start..<position))
       } else {
@@ -101,12 +106,28 @@ package enum SQLText {
     }
   }
 
-  private static func unquote(_ bytes: [UInt8], at position: inout Int, closer: UInt8) -> [UInt8] {
+  private static func dollarQuoted(_ bytes: [UInt8], at position: inout Int) -> String? {
+    let dollar = UInt8(ascii: "$")
+    guard bytes[position] == dollar else { return nil }
+    let label = bytes[(position + 1)...].prefix { isWordByte($0) && $0 != dollar }
+    guard bytes[label.endIndex...].first == dollar,
+      let closing = bytes[(label.endIndex + 1)...].firstRange(of: bytes[position...label.endIndex])
+    else { return nil }
+    position = closing.upperBound
+    return String(decoding: bytes[(label.endIndex + 1)..<closing.lowerBound], as: UTF8.self)
+  }
+
+  private static func unquote(_ bytes: [UInt8], at position: inout Int, closer: UInt8, hasEscapes: Bool) -> [UInt8] {
     var text: [UInt8] = []
     position += 1
     while position < bytes.count {
       let byte = bytes[position]
       position += 1
+      if hasEscapes, byte == UInt8(ascii: "\\"), position < bytes.count {
+        text.append(bytes[position])
+        position += 1
+        continue
+      }
       if byte == closer {
         guard closer != UInt8(ascii: "]"), position < bytes.count, bytes[position] == closer else { break }
         position += 1

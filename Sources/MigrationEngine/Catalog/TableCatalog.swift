@@ -10,6 +10,7 @@ package struct TableCatalog: Sendable {
   package var indexes: [TableIndex] = []
   package var hazards: [Hazard] = []
   package var suspicions: [Suspicion] = []
+  package var columnLists: [any ColumnList] = []
   package var hasGuard = false
   /// A partition, or a table in which a virtual table keeps its rows.
   package var isPartOfAnother = false

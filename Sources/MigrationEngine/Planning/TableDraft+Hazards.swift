@@ -3,13 +3,43 @@ extension TableDraft {
   func hazards(in catalog: Catalog) throws -> [Hazard] {
     let edits = try edits(in: catalog)
     let starting = startingFields.compactMap(field)
-    return conflicts + table.hazards.compactMap { applicable($0, edits: edits) } + missingKey()
+    let known = table.hazards + table.unpublishedColumns(of: record.listedFields)
+    return conflicts + known.compactMap { applicable($0, edits: edits) ?? reminder(of: $0, edits: edits) }
+      + missingKey()
       + starting.flatMap(keyHazards) + versionColumnHazards() + record.listedFields.flatMap(companionHazards)
       + longNames(in: edits, limit: catalog.longestName) + record.listedFields.flatMap(indexHazards)
       + record.listedFields.flatMap(formatHazards) + ownerHazards
   }
 
   func applicable(_ hazard: Hazard, edits: [SchemaEdit]) -> Hazard? {
+    hazard.isBlocker && isSpared(by: hazard) ? nil : adapted(hazard, edits: edits)
+  }
+
+  /// A blocker that lets a field go on is still worth a warning.
+  private func reminder(of hazard: Hazard, edits: [SchemaEdit]) -> Hazard? {
+    guard hazard.exemption != nil, var reminder = adapted(hazard, edits: edits) else { return nil }
+    reminder.isBlocker = false
+    return reminder
+  }
+
+  private func isSpared(by hazard: Hazard) -> Bool {
+    guard let column = hazard.column else { return hazard.exemption != nil && newFields.isEmpty }
+    guard let field = listedField(occupying: column) else { return true }
+    if newFields.contains(field.column) { return false }
+    let isStarting = startingFields.contains(field.column)
+    switch hazard.exemption {
+    case nil: return !isStarting
+    case .begunFields: return true
+    case .fieldsNotHarmedFurther: return !isStarting || column != field.storedColumn
+    }
+  }
+
+  private func listedField(occupying column: String) -> ProtectedField? {
+    record.listedFields.first { $0.columns.contains(column) }
+  }
+
+  /// What a hazard comes to under this policy.
+  private func adapted(_ hazard: Hazard, edits: [SchemaEdit]) -> Hazard? {
     guard let column = hazard.column else {
       switch hazard.scope {
       case .alteration: return edits.isEmpty ? nil : hazard
@@ -17,11 +47,11 @@ extension TableDraft {
       default: return hazard
       }
     }
-    guard let field = record.listedFields.first(where: { $0.columns.contains(column) }) else { return nil }
-    if hazard.isBlocker && !startingFields.contains(field.column) { return nil }
+    guard let field = listedField(occupying: column) else { return nil }
+    if hazard.isHarmlessInPlace && field.twin == nil { return nil }
     let becomesText = field.storage == .text || (field.storage == .document && edits.contains { $0.name == column })
     if (hazard.scope == .asText && !becomesText) || (hazard.scope == .asBytes && field.storage != .bytes) { return nil }
-    if field.column != column { return hazard.isBlocker && hazard.code != .checkConstraint ? hazard : nil }
+    if field.column != column { return hazard.concernsCompanions ? hazard : nil }
     if hazard.scope == .emptied { return field.twin == nil ? nil : hazard }
     guard field.twin != nil, hazard.isAvoidedByTwin else { return hazard }
     if hazard.code == .plaintextDefault {
@@ -128,5 +158,13 @@ extension TableDraft {
         .columnConflict, $0.fields.first, .always, "needs the column \($0.name), whose name is over \(limit) bytes",
         remedy: "choose a shorter name")
     }
+  }
+}
+
+extension Hazard {
+  /// Whether it also stops a twin or an index column. What reads one of those was written for ciphertext.
+  fileprivate var concernsCompanions: Bool {
+    let onlyReads = code == .checkConstraint || (exemption != nil && scope == .inPlaceOrEmptied)
+    return isBlocker && !onlyReads
   }
 }

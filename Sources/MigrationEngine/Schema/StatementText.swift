@@ -22,6 +22,10 @@ package struct StatementText {
   /// Whether a `*` in it stands for the columns of one of `tables`, or of a row in one of `variables`.
   package func expands(_ tables: [String], orRowsIn variables: [String] = []) -> Bool {
     tokens.indices.contains { star in
+      // `TABLE t` is short for `SELECT * FROM t`.
+      if tokens[star].matches("table"), !isAny(of: ["lock", "alter", "truncate"], at: star - 1) {
+        return isName(among: tables, at: star + (isAny(of: ["."], at: star + 2) ? 3 : 1))
+      }
       guard tokens[star].matches("*") else { return false }
       guard isAny(of: ["."], at: star - 1) else {
         if isAny(of: ["returning"], at: star - 1) { return tokens.indices.contains { isName(among: tables, at: $0) } }

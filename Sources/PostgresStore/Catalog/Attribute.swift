@@ -14,6 +14,8 @@ struct Attribute: Decodable {
   var isNullable: Bool
   /// Whether a NOT NULL is in its domain, or in a partition alone.
   var mayRefuseNull: Bool
+  /// The name of its NOT NULL, if existing rows were never held to it.
+  var unprovenNotNull: String?
   var isGenerated: Bool
   var isIdentity: Bool
   var isInherited: Bool
@@ -24,6 +26,8 @@ struct Attribute: Decodable {
   var collation: String?
   var storage: String?
   var compression: String?
+  /// What an amount is in this database, if the column holds money.
+  var moneyShape: ValueShape?
 
   static func all(of table: TableName, _ server: Server) throws -> [Attribute] {
     let query = """
@@ -36,6 +40,8 @@ struct Attribute: Decodable {
         t.typnotnull OR (NOT attnotnull AND EXISTS (
           SELECT FROM tree JOIN pg_attribute p ON p.attrelid = tree.oid WHERE p.attname = a.attname AND p.attnotnull)
         ) AS may_refuse_null,
+        (SELECT quote_ident(conname) FROM pg_constraint
+         WHERE conrelid = attrelid AND contype = 'n' AND NOT convalidated AND conkey = ARRAY[attnum]) AS unproven_not_null,
         CASE WHEN attcollation <> t.typcollation THEN attcollation::regcollation::text END AS collation,
         \(storage("nullif(attstorage, t.typstorage)")) AS storage, \(compression(of: "a")) AS compression
       FROM pg_attribute a JOIN pg_type t ON t.oid = atttypid
@@ -49,7 +55,11 @@ struct Attribute: Decodable {
         SELECT * FROM under WHERE typbasetype = 0) AS base
       WHERE attrelid = $1::text::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum
       """
-    return try server.fetch(Attribute.self, Statement(query, table.sql))
+    var attributes = try server.fetch(Attribute.self, Statement(query, table.sql))
+    for index in attributes.indices where (attributes[index].element ?? attributes[index].base) == "money" {
+      attributes[index].moneyShape = try server.moneyShape()
+    }
+    return attributes
   }
 
   /// SQL for the keyword that a storage code stands for.
@@ -81,6 +91,7 @@ struct Attribute: Decodable {
     case (_, let element?): (Self.integers + Self.reals + ["numeric"]).contains(element) ? .numberArray : .textArray
     case ("bytea", _): .blob
     case ("numeric", _): .decimal
+    case ("money", _): moneyShape ?? .text
     case ("boolean", _): .boolean
     case ("timestamp without time zone", _): .timestamp
     case ("timestamp with time zone", _): .timestampWithZone

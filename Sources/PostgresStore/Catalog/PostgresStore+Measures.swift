@@ -9,30 +9,27 @@ extension PostgresStore {
     var depth = 0
     for token in tokens where depth >= 0 { depth += token.matches("(") ? 1 : token.matches(")") ? -1 : 0 }
     guard depth == 0 else { return .invalid(reason: "its parentheses do not match") }
-    let columns = protected[table.name, default: []].sorted()
-    var known = table
-    known.columns = columns.map { TableColumn(name: $0, type: ColumnType(sql: "text", base: "text")) }
-    if let column = known.columns(readBy: condition).first { return .reads(table: table.name, column: column) }
-    if let column = columns.first, Self.readsWholeRow(tokens, of: table) {
-      return .reads(table: table.name, column: column)
-    }
     do {
       try server.run("SELECT FROM \(table.name.sql) WHERE \(SQLText.enclose(condition)) LIMIT 0")
-      return .valid
     } catch let error as StoreError where !error.isTransient {
-      return .invalid(reason: error.message)
+      // A twin or a version column that the run has yet to add is no mistake in spelling.
+      return try protectedColumn(among: protected, readBy: tokens, on: table.name) ?? .invalid(reason: error.message)
     }
+    return try protectedColumn(among: protected, readBy: tokens, on: table.name) ?? .valid
   }
 
-  /// The table's name alone, or before `.*`, stands for every column.
-  private static func readsWholeRow(_ tokens: [SQLText.Token], of table: TableCatalog) -> Bool {
-    guard table[column: table.name.name] == nil else { return false }
-    return tokens.indices.contains { index in
-      let next = tokens.dropFirst(index + 1).prefix(2).map(\.text)
-      let isTableList = index > 0 && (tokens[index - 1].matches("from") || tokens[index - 1].matches("join"))
-      return tokens[index].isName && tokens[index].text == table.name.name && !isTableList
-        && (next.first != "." || next == [".", "*"])
+  private func protectedColumn(
+    among protected: [TableName: Set<String>], readBy condition: [SQLText.Token], on owner: TableName
+  ) throws -> ConditionVerdict? {
+    for (table, columns) in protected.sorted(by: { $0.key.qualified < $1.key.qualified }) {
+      // The state may still tell of a table that is gone.
+      guard try server.run([Statement("SELECT to_regclass($1::text) IS NOT NULL", table.sql)]).isTrue else { continue }
+      let reader = CodeReader(of: table, columns: columns.sorted(), through: try StoredCode.all(around: table, server))
+      if let first = reader.uses(byCondition: condition, on: owner).all.first {
+        return .reads(table: table, column: first.column)
+      }
     }
+    return nil
   }
 
   package func measure(_ columns: [MeasuredColumn], in table: TableCatalog) throws -> TableMeasure {

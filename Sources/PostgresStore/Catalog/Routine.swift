@@ -1,6 +1,6 @@
 import MigrationEngine
 
-/// A function or procedure that names a table, returns its rows, or is called by its triggers.
+/// A function or procedure that names a table, takes or returns its rows, or is called by its triggers.
 ///
 /// Postgres reads such a body when it runs, so nothing in the catalog keeps a change of the table from breaking it.
 struct Routine: Decodable {
@@ -12,6 +12,8 @@ struct Routine: Decodable {
   /// The table's triggers that call it, and their transition tables.
   var triggers: [String]?
   var transitionTables: [String]?
+  /// Its inputs whose type is the table's row, by name and by number.
+  var rowParameters: [String]?
   /// Whether it is declared to return the table's row, whatever columns that has.
   var returnsRow: Bool
   /// Otherwise, the types of the columns that it returns, with no size. Nil if each caller declares them.
@@ -22,6 +24,9 @@ struct Routine: Decodable {
       \(Relation.tree), callers AS (SELECT g.* FROM tree JOIN pg_trigger g ON tgrelid = tree.oid WHERE tgenabled <> 'D')
       SELECT pg_describe_object(p.tableoid, p.oid, 0) AS description, lanname = 'plpgsql' AS is_procedural,
         prosrc AS source, prorettype = t.reltype AS returns_row,
+        (SELECT array_agg(name) FROM unnest(proargtypes::oid[]) WITH ORDINALITY AS argument (type, place),
+           unnest(ARRAY[proargnames[place], '$' || place]) AS name
+         WHERE type = t.reltype AND name IS NOT NULL) AS row_parameters,
         (SELECT array_agg(DISTINCT tgname) FROM callers WHERE tgfoid = p.oid) AS triggers,
         (SELECT array_agg(name) FROM callers, unnest(ARRAY[tgoldtable, tgnewtable]) AS name
          WHERE tgfoid = p.oid AND name IS NOT NULL) AS transition_tables,
@@ -34,7 +39,7 @@ struct Routine: Decodable {
       WHERE t.oid = $1::text::regclass AND lanname IN ('plpgsql', 'sql')
         AND pronamespace NOT IN ('pg_catalog'::regnamespace, 'information_schema'::regnamespace)
         AND (strpos(lower(prosrc), lower(t.relname::text COLLATE "default")) > 0 OR prorettype = t.reltype
-          OR p.oid IN (SELECT tgfoid FROM callers))
+          OR t.reltype = ANY (proargtypes) OR p.oid IN (SELECT tgfoid FROM callers))
       ORDER BY 1
       """
     return try server.fetch(Routine.self, Statement(query, table.sql))

@@ -15,7 +15,8 @@ extension TableFacts {
   private func copiesWholeRows(_ routine: Routine) -> Bool {
     let tables = [table.name.name] + (routine.transitionTables ?? [])
     // A trigger hands its row to EXECUTE as the first parameter.
-    let variables = routine.triggers == nil ? [] : ["old", "new", "$1"]
+    let given = (routine.triggers == nil ? [] : ["old", "new", "$1"]) + (routine.rowParameters ?? [])
+    let variables = reader.rowVariables(in: SQLText.tokens(of: routine.source), given: given)
     let fixed = routine.statements.filter(\.needsFixedWidth) + (routine.resultTypes == nil ? [] : routine.results)
     return fixed.contains { $0.expands(tables, orRowsIn: variables) }
   }

@@ -4,6 +4,7 @@ import MigrationEngine
 extension TableFacts {
   var columnHazards: [Hazard] {
     Array([keyColumns, partitionKeys, constrained, generated, searchVectors, defaults, hiddenNotNulls].joined())
+      + moneyArrays
   }
 
   private var keyColumns: [Hazard] {
@@ -37,6 +38,16 @@ extension TableFacts {
           ? .check($0, named: label, removal: constraint.removal)
           : .mayRefuseNull($0, because: label, removal: constraint.removal)
       }
+    }
+  }
+
+  private var moneyArrays: [Hazard] {
+    attributes.filter { $0.element == "money" && $0.moneyShape != .money2 }.map {
+      let column = SQLText.quote($0.name)
+      return Hazard.blocker(
+        .lossyFormat, $0.name, .always, "is an array of money, whose amounts would be sealed as dollars and cents",
+        remedy: "ALTER TABLE \(name) ALTER COLUMN \(column) TYPE numeric[] USING \(column)::numeric[]"
+      ).sparing(.begunFields)
     }
   }
 
@@ -83,6 +94,26 @@ extension TableFacts {
       }
       return attributes.filter { column in column.name != vector.name && feeders.contains { $0.contains(column.name) } }
         .map { .fullText($0.name, in: vector.name, removal: "drop the trigger that fills it, and: \(removal)") }
+    }
+  }
+
+  /// The application may fill a tsvector itself. It does so from a column if most of a sample of rows have all that
+  /// column's words in it, under some language's stemming.
+  var filledSearchVectors: [Suspicion] {
+    attributes.filter { $0.base == "tsvector" && !$0.isGenerated }.flatMap { vector in
+      table.columns.filter(\.type.isText).map { column in
+        let (words, text) = (SQLText.quote(vector.name), SQLText.quote(column.name))
+        let isMostlyHeld = """
+          (SELECT avg((EXISTS (
+             SELECT FROM pg_ts_config c, tsvector_to_array(to_tsvector(c.oid::regconfig, sample.text)) AS stems
+             WHERE cardinality(stems) > 0 AND stems <@ tsvector_to_array(sample.words)))::int) > 0.5
+           FROM (SELECT \(words) AS words, \(text)::text AS text FROM \(name)
+             WHERE length(\(words)) > 0 AND octet_length(\(text)::text) BETWEEN 3 AND 20000 LIMIT 50) AS sample)
+          """
+        return Suspicion(
+          where: isMostlyHeld,
+          .wordsKept(of: column.name, in: vector.name, removal: "ALTER TABLE \(name) DROP COLUMN \(words)"))
+      }
     }
   }
 

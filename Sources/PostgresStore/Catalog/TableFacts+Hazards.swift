@@ -2,10 +2,11 @@ import MigrationEngine
 
 extension TableFacts {
   func hazards(mayActAsReplica: () throws -> Bool) rethrows -> [Hazard] {
-    try tableHazards(mayActAsReplica) + columnHazards + retypingHazards + codeHazards
+    try tableHazards(mayActAsReplica) + columnHazards + retypingHazards + codeHazards + columnUses + rowFilters
+      + unprovenKeys + changedCollations.map(\.hazard)
   }
 
-  var suspicions: [Suspicion] { unprovenChecks + brokenReferences }
+  var suspicions: [Suspicion] { unprovenChecks + unprovenNotNulls + brokenReferences + filledSearchVectors }
 
   /// As it stands in a remedy.
   var name: String { table.name.sql }

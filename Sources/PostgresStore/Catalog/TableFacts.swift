@@ -9,6 +9,10 @@ struct TableFacts {
   let reactions: [Reaction]
   let dependents: [Dependent]
   let routines: [Routine]
+  let code: [StoredCode]
+  let reader: CodeReader
+  let publications: [Publication]
+  let changedCollations: [ChangedCollation]
   /// By the id of their dependents.
   private(set) var references: [Int: Reference] = [:]
   /// Without its hazards.
@@ -22,9 +26,14 @@ struct TableFacts {
     reactions = try Reaction.all(on: name, server)
     dependents = try Dependent.all(of: name, server).filter { !$0.isGuard }
     routines = try Routine.all(around: name, server)
+    code = try StoredCode.all(around: name, server)
+    reader = CodeReader(of: name, columns: attributes.map(\.name), through: code)
+    publications = try Publication.all(of: name, server)
+    changedCollations = try ChangedCollation.all(under: name, server)
     table = TableCatalog(name: name, dialect: PostgresDialect(name, relation, attributes))
     table.columns = attributes.map(\.column)
-    table.keys = indexes.compactMap { $0.walkKey(in: table) }.uniqued()
+    table.keys = try keys(on: server)
+    table.columnLists = publications
     table.indexes = indexes.map { $0.described(in: table) }
     table.isPartOfAnother = relation.root != nil
     table.hasGuard = reactions.contains(where: \.isGuard)

@@ -84,8 +84,9 @@ final class PostgresRows: RowAccess {
       read.isAwaited = true
       statements.append(read)
     }
-    let writePosition = statements.count
-    statements += [update.statement] + suppression.after + (outerDepth == nil ? [] : [Statement(server.closing)])
+    statements += update.statements
+    let writePosition = statements.count - 1
+    statements += suppression.after + (outerDepth == nil ? [] : [Statement(server.closing)])
     let flight = try server.connection.send(statements)
     ahead = next.map { Request(page: $0, flight: flight, position: readPosition) }
     write = (flight, writePosition)
@@ -99,6 +100,7 @@ final class PostgresRows: RowAccess {
     if outerDepth != nil { server.leave() }
     outerDepth = nil
     try FaultInjection.step()
+    if staging != nil, let refusal = QuietUpdate.refusal(in: results[position - 1]) { throw refusal }
     guard results[position].count == 1 else {
       throw StoreError(
         .conflict, "rows of \(queries.selection.table.name) keep changing between our read and our write")

@@ -33,7 +33,7 @@ struct RowQueries {
     types = columns.map(\.type)
     codecs =
       zip(originals, types).map { original, type in
-        let shape = (original ?? type).encoding
+        let shape = Self.shape(of: type, holding: original)
         return CellCodec(shape: shape, isInBytes: type.encoding == .blob && shape != .blob)
       } + selection.conditions.map { _ in CellCodec(shape: .int) }
     table = catalog.name.sql
@@ -46,6 +46,13 @@ struct RowQueries {
       "coalesce(\(type.isText || type.encoding == .blob ? "octet_length(\(name))" : "16::int8 * pg_column_size(\(name))"), 0)"
     }
     size = holdsLargeValues ? (["0::int8"] + sizes).joined(separator: " + ") : nil
+  }
+
+  /// Only a field's amount is turned into a number, and a widened column holds that number already.
+  private static func shape(of type: ColumnType, holding original: ColumnType?) -> ValueShape {
+    let shape = (original ?? type).encoding
+    let isMoneyAsText = shape.money != nil && (original == nil || type.base != "money")
+    return isMoneyAsText ? .text : shape
   }
 
   var count: Statement { query("count(*)", in: KeyRange(), order: nil) }

@@ -25,7 +25,9 @@ struct Staging {
     ])
   }
 
-  var taking: String { "DELETE FROM \(table) RETURNING number, cells" }
+  var reading: String { "SELECT number, cells FROM \(table)" }
+
+  var emptying: String { "DELETE FROM \(table)" }
 
   /// `opening` comes first in the same round trip.
   mutating func load(_ arrays: [[UInt8]], after opening: [String], on server: Server) throws {

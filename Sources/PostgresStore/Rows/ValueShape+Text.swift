@@ -14,6 +14,10 @@ extension ValueShape {
       guard let json = ArrayLiteral.json(from: Array(text), as: self) else { break }
       bytes += json
       return .json
+    case .money0, .money2, .money3:
+      guard let number = money?.number(from: text) else { break }
+      bytes += number.utf8
+      return .text
     default:
       break
     }
@@ -31,6 +35,9 @@ extension ValueShape {
     if value.type == .blob {
       text += #"\x"#.utf8
       Hex.append(value.bytes, to: &text)
+    } else if let money, money.number(from: value.bytes) == nil {
+      // Postgres would read any other text as dollars, so it is given one that it refuses.
+      text += (money.text(from: value.bytes) ?? "?").utf8
     } else if value.type == .json || value.bytes.first == UInt8(ascii: "["),
       let literal = ArrayLiteral.literal(fromJSON: value.bytes, as: self)
     {

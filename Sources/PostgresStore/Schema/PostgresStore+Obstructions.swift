@@ -23,12 +23,12 @@ extension PostgresStore {
         migrator_fit boolean := false;
       BEGIN
         BEGIN
-          migrator_fit := NOT EXISTS (SELECT FROM \(table.name.sql) AS t WHERE NOT \(type.fits(edit.text(in: column))));
+          migrator_fit := NOT EXISTS (SELECT FROM \(table.name.sql) AS t WHERE NOT \(type.fits(type.input(from: edit.text(in: column)))));
         EXCEPTION WHEN OTHERS THEN NULL;
         END;
         FOR migrator_row IN SELECT \(label) AS key, \(column) AS value FROM \(table.name.sql) AS t WHERE NOT migrator_fit LOOP
           BEGIN
-            IF NOT \(type.fits(edit.text(in: "migrator_row.value"))) THEN RAISE data_exception; END IF;
+            IF NOT \(type.fits(type.input(from: edit.text(in: "migrator_row.value")))) THEN RAISE data_exception; END IF;
           EXCEPTION WHEN OTHERS THEN migrator_keys := migrator_keys || migrator_row.key;
           END;
           EXIT WHEN cardinality(migrator_keys) >= \(Self.namedRows);
@@ -45,8 +45,15 @@ extension PostgresStore {
 }
 
 extension ColumnType {
-  /// A test that is false, or fails, if `text` would be cut, rounded or refused on its way into the type.
+  /// A test that is false, or fails, if `text` would be cut, rounded or refused on its way into the type, or would lose
+  /// a part, as `007` does in a number.
   func fits(_ text: String) -> String {
+    let column = Destination.Column(TableColumn(name: "", type: self), keeping: .value)
+    guard let keepsValue = column.keeps(text) else { return fitsSize(text) }
+    return "(\(fitsSize(text)) AND (\(keepsValue)) IS NOT FALSE)"
+  }
+
+  private func fitsSize(_ text: String) -> String {
     let (loose, exact) = ("\(text)::\(base)", "\(text)::\(base)::\(sql)")
     if ["name", "\"char\""].contains(base) { return "(\(exact)::text IS NOT DISTINCT FROM \(text))" }
     // Every type that can have a size has equality, which json and some others lack.

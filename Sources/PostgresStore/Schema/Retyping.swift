@@ -84,10 +84,11 @@ struct Retyping {
     let name = SQLText.quote(edit.name)
     // The cast is to the type with no size. The column's own size then refuses a long value, which a cast would cut.
     if edit.isUndo {
-      return "ALTER COLUMN \(name) TYPE \(type.sql)\(type.collate) USING \(edit.text(in: name))::\(type.base)"
+      let input = type.input(from: edit.text(in: name))
+      return "ALTER COLUMN \(name) TYPE \(type.sql)\(type.collate) USING \(input)::\(type.base)"
     }
     // A cast to text is not always what the type prints: it trims char(n), and adds a mask to inet.
-    let printed = "CASE WHEN num_nulls(\(name)) = 0 THEN concat(\(name)) END"
+    let printed = "CASE WHEN num_nulls(\(name)) = 0 THEN concat(\(type.encoding.money?.number(of: name) ?? name)) END"
     if edit.isBinary == true { return "ALTER COLUMN \(name) TYPE bytea USING \(edit.widened(printed))" }
     let conversion = type.needsRewriteToWiden ? " USING \(printed)" : ""
     return "ALTER COLUMN \(name) TYPE text\(type.isText ? type.collate : "")\(conversion)"
@@ -102,8 +103,12 @@ struct Retyping {
     guard let edit = edits.first(where: { $0.name == item.column }), let base = edit.type?.base,
       let current = item.expression ?? item.domainExpression
     else { return nil }
-    guard edit.isUndo else { return edit.widened("((\(current))::\(base))::text") }
-    guard let recorded = original(of: item.name, now: current) else { return "(\(edit.text(in: current)))::\(base)" }
+    // A default is worked out in the application's session, where money becomes the right number by a plain cast.
+    let cast = edit.type?.encoding.money == nil ? "" : "::numeric"
+    guard edit.isUndo else { return edit.widened("((\(current))::\(base))\(cast)::text") }
+    guard let recorded = original(of: item.name, now: current) else {
+      return "(\(edit.text(in: current)))\(cast)::\(base)"
+    }
     return recorded.isEmpty ? nil : recorded
   }
 

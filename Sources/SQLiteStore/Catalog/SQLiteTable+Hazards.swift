@@ -5,8 +5,9 @@ extension SQLiteTable {
     guard kind == "table" else { return [moduleOwnsTable()] }
     let blockers = try [
       keyColumns(), strictTypes(), checks(), generatedColumns(), foreignKeys(), fullTextIndexes(), missingExtensions(),
+      wholeRowReaders(), columnUses(),
     ]
-    return try (blockers + [viewsOfColumns(), defaults(), suppressedTriggers(), [addedColumn()], wholeRowReaders()])
+    return try (blockers + [viewsOfColumns(), defaults(), suppressedTriggers(), [addedColumn()]])
       .flatMap(\.self)
   }
 
@@ -92,6 +93,29 @@ extension SQLiteTable {
             "has a namesake in the full-text index \(index.name), which may hold its plaintext",
             remedy: "if it does: \(removal)")
         }
+    }
+  }
+
+  /// The application may fill a full-text index itself, even one that keeps no copy. It does so from a column of the
+  /// same name if a search finds most of a sample of that column's values.
+  func filledFullTextIndexes() throws -> [Suspicion] {
+    let indexes = try connection.objects(containing: "CREATE VIRTUAL TABLE").compactMap(FullTextIndex.init)
+    let unfed = indexes.filter { index in
+      (index.content ?? "").isEmpty && kind == "table" && !triggers.contains { $0.mentions(index.name) }
+    }
+    return unfed.flatMap { index in
+      columnNames.filter { index.columns.contains(where: $0.isSameName) }.compactMap { column in
+        let (search, text) = (SQLText.quote(index.name), SQLText.quote(column))
+        let isMostlyFound = """
+          (SELECT avg(EXISTS (SELECT 1 FROM \(search) WHERE \(search) MATCH migrator_phrase)) > 0.5
+           FROM (SELECT '"' || replace(\(text), '"', ' ') || '"' AS migrator_phrase FROM \(name.sql)
+             WHERE typeof(\(text)) = 'text' AND length(\(text)) BETWEEN 3 AND 2000 LIMIT 50))
+          """
+        // Its tokenizer may be the application's own, and it may have been built to answer no phrase.
+        let trial = "SELECT count(*) FROM \(search) WHERE \(search) MATCH '\"a b\"'"
+        guard (try? connection.integer(trial)) != nil else { return nil }
+        return Suspicion(where: isMostlyFound, .wordsKept(of: column, in: index.name, removal: "DROP TABLE \(search)"))
+      }
     }
   }
 

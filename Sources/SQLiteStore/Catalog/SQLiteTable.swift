@@ -69,6 +69,7 @@ struct SQLiteTable {
     table.keys = try keys()
     table.indexes = indexes.map { $0.described(columns: columnNames, of: name) }
     table.hazards = try hazards()
+    table.suspicions = try filledFullTextIndexes()
     table.isPartOfAnother = kind == "shadow"
     table.hasGuard = triggers.contains(where: \.isGuard)
     table.definition = objects.filter { $0.belongs(to: name.name) || $0.type == "view" }.map(\.sql).joined(

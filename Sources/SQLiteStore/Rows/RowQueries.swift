@@ -57,9 +57,15 @@ struct RowQueries {
     let assignments = selection.columns.filter(\.isWritable).map { SQLText.quote($0.name) }.map {
       "\($0) = CASE WHEN ? THEN ? ELSE \($0) END"
     }
-    let row = rowid.map { "\($0) = ?" } ?? compareKey("=")
-    return "UPDATE OR ABORT \(table) SET \(assignments.joined(separator: ", ")) WHERE \(row)"
+    return "UPDATE OR ABORT \(table) SET \(assignments.joined(separator: ", ")) WHERE \(oneRow)"
   }
+
+  /// The cells after the key. It takes the rowid or the key.
+  var readBack: String {
+    "SELECT \(selection.columns.map { SQLText.quote($0.name) }.joined(separator: ", ")) FROM \(table) WHERE \(oneRow)"
+  }
+
+  private var oneRow: String { rowid.map { "\($0) = ?" } ?? compareKey("=") }
 
   private var table: String { selection.table.name.sql }
 

@@ -104,7 +104,7 @@ final class SQLiteLoader: RowLoader {
     return Dictionary(try connection.rows(sql, table.name) { ($0.text(0), $0.integer(1)) }, uniquingKeysWith: +)
   }
 
-  private static func keeps(_ given: Value?, as stored: Value?, _ fidelity: Destination.Fidelity) -> Bool {
+  static func keeps(_ given: Value?, as stored: Value?, _ fidelity: Destination.Fidelity) -> Bool {
     if fidelity == .nothing || given?.bytes == stored?.bytes { return true }
     guard fidelity == .value, let given, let stored else { return false }
     let (before, after) = (String(decoding: given.bytes, as: UTF8.self), String(decoding: stored.bytes, as: UTF8.self))

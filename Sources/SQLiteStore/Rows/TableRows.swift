@@ -18,6 +18,9 @@ final class TableRows: RowAccess {
   private let dataVersion: Statement
   private var pages: [PageShape: Statement] = [:]
   private var update: Statement?
+  private var readBack: Statement?
+  /// Nil unless plaintext is written.
+  private let affinity: AffinityCheck?
 
   /// Of the last page that was read.
   private var rowids: [Int64] = []
@@ -30,6 +33,7 @@ final class TableRows: RowAccess {
     self.store = store
     connection = store.connection
     queries = RowQueries(selection)
+    affinity = selection.writesPlaintext ? AffinityCheck(selection) : nil
     table = selection.table.name
     keyWidth = selection.key.columns.count
     isUTF16 = try connection.isUTF16()
@@ -88,6 +92,7 @@ final class TableRows: RowAccess {
   func close() {
     release()
     (pages, update) = ([:], nil)
+    readBack = nil
   }
 
   private func prepare(_ sql: String) throws -> Statement { try Statement(sql, on: connection, isUTF16: isUTF16) }
@@ -125,7 +130,6 @@ final class TableRows: RowAccess {
     let update = try update ?? prepare(queries.update)
     self.update = update
     let (edits, width, cells) = (batch.edits, batch.width, queries.writableCells)
-    let (firstOfKey, hasRowid) = (2 * cells.count + 1, queries.rowid != nil)
     try update.lending(batch.editedBytes) {
       for row in batch.editedRows {
         for (number, cell) in cells.enumerated() {
@@ -133,19 +137,30 @@ final class TableRows: RowAccess {
           try update.bind(edit == nil ? 0 : 1, at: 2 * number + 1)
           if let edit { try update.bind(lent: edit, at: 2 * number + 2) }
         }
-        if hasRowid {
-          try update.bind(rowids[row], at: firstOfKey)
-        } else {
-          for part in 0..<keyWidth { try batch[row, part].map { try update.bind($0, at: firstOfKey + part) } }
-        }
+        try bind(row: row, of: batch, to: update, at: 2 * cells.count + 1)
         try update.run()
         guard connection.changedRows == 1 else {
           throw StoreError(
             .other, "an update of \(table) changed \(connection.changedRows) rows for the key \(batch.key(ofRow: row))",
             hint: "see what `PRAGMA integrity_check` says")
         }
+        try checkAffinity(row: row, of: batch)
       }
     }
+  }
+
+  private func checkAffinity(row: Int, of batch: RowBatch) throws {
+    guard let affinity, affinity.mayChange(row: row, of: batch) else { return }
+    let select = try readBack ?? prepare(queries.readBack)
+    readBack = select
+    try bind(row: row, of: batch, to: select, at: 1)
+    _ = try select.rows { try affinity.compare(row: row, of: batch, with: $0) }
+  }
+
+  /// Names the row by its rowid or its key, in the parameters from `first` on.
+  private func bind(row: Int, of batch: RowBatch, to statement: Statement, at first: Int) throws {
+    guard queries.rowid == nil else { return try statement.bind(rowids[row], at: first) }
+    for part in 0..<keyWidth { try batch[row, part].map { try statement.bind($0, at: first + part) } }
   }
 }
 

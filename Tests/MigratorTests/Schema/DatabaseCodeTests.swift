@@ -1,6 +1,6 @@
 import Testing
 
-/// `plan` warns of a view, trigger or function exactly if the run breaks it.
+/// `plan` names a view, trigger or function exactly if the run would break it.
 struct DatabaseCodeTests {
   struct Code: Sendable, CustomTestStringConvertible {
     var engine: Engine
@@ -42,6 +42,8 @@ struct DatabaseCodeTests {
     trigger("EXECUTE 'INSERT INTO h SELECT ($1).*' USING NEW", breaks),
     trigger("INSERT INTO h SELECT * FROM public.t WHERE id = NEW.id", breaks),
     trigger("INSERT INTO h SELECT o.* FROM gone o", breaks, scope: "REFERENCING OLD TABLE AS gone"),
+    trigger("DECLARE r t; BEGIN r := OLD; INSERT INTO h SELECT r.*; END", breaks),
+    trigger("INSERT INTO h TABLE gone", breaks, scope: "REFERENCING OLD TABLE AS gone"),
     trigger("IF OLD.* IS DISTINCT FROM NEW.* THEN INSERT INTO h (w) VALUES (to_json(NEW.*)); END IF"),
     trigger("INSERT INTO h (id) SELECT count(*) * 2 FROM t WHERE EXISTS (SELECT * FROM t)"),
     Code(
@@ -71,13 +73,19 @@ struct DatabaseCodeTests {
       code.engine, SchemaCase.base + "CREATE TABLE h (id integer, v text, w text);" + code.sql,
       policy: "t: {fields: [v]}")
     try app.execute(code.use)
-    let named = try app.migrator("plan").json["warnings"].items.filter {
+    let isBlocked = code.warning == Self.breaks
+    let plan = try app.migrator("plan", exits: isBlocked ? 3 : 0)
+    let named = plan.json[isBlocked ? "blockers" : "warnings"].items.filter {
       [Self.breaks, "dependent_object"].contains($0["code"].text)
     }
     #expect(named.map { $0["code"].text } == [code.warning].compactMap(\.self))
     #expect(named.allSatisfy { $0["message"].text.contains("reader") })
     #expect(named.allSatisfy { $0["column"] == (code.warning == Self.breaks ? .null : "v") })
-    try app.migrator("run")
+    if isBlocked {
+      try app.execute("ALTER TABLE t ADD COLUMN added integer")
+    } else {
+      try app.migrator("run")
+    }
     #expect(((try? app.execute(code.use)) == nil) == (code.warning != nil))
   }
 

@@ -83,8 +83,8 @@ struct HandledSchemaTests {
         CREATE UNIQUE INDEX m_id ON m (id); COMMENT ON INDEX m_id IS 'an index'
         """),
     SchemaCase.on(
-      .postgres, name: "policy on the column",
-      sql: base + "ALTER TABLE t ENABLE ROW LEVEL SECURITY; CREATE POLICY p ON t TO pg_monitor USING (v <> 'x')"),
+      .postgres, name: "policy that tests the column for NULL",
+      sql: base + "ALTER TABLE t ENABLE ROW LEVEL SECURITY; CREATE POLICY p ON t TO pg_monitor USING (v IS NOT NULL)"),
     SchemaCase.on(
       .postgres, name: "UPDATE OF trigger", "triggers_suppressed",
       sql: base + audit + "CREATE TRIGGER a BEFORE UPDATE OF v ON t FOR EACH ROW EXECUTE FUNCTION audit()"),

@@ -1,0 +1,47 @@
+import MigrationEngine
+
+// A NOT NULL that was added NOT VALID holds for new rows only, and a walk by that column would pass over the others.
+extension TableFacts {
+  /// Those that rest on such a constraint come last, and only if no row has a NULL there. They are kept so that a
+  /// migration that has begun can end.
+  func keys(on server: Server) throws -> [WalkKey] {
+    let keys = indexes.compactMap { $0.walkKey(in: table) }.uniqued()
+    let unproven = try keys.filter { key in
+      guard !isProven(key), relation.mayWrite, !relation.hidesRows else { return false }
+      let nulls = "num_nulls(\(key.names.map(SQLText.quote).joined(separator: ", "))) > 0"
+      return try !server.run("SELECT EXISTS (SELECT FROM \(name) WHERE \(nulls))", under: .sequential).isTrue
+    }
+    return keys.filter(isProven) + unproven
+  }
+
+  var unprovenKeys: [Hazard] {
+    let keys = indexes.compactMap { $0.walkKey(in: table) }
+    guard !keys.contains(where: isProven), let key = keys.first else { return [] }
+    return attributes.filter { key.names.contains($0.name) }.compactMap { attribute in
+      attribute.unprovenNotNull.map {
+        Hazard.blocker(
+          .noUsableKey, nil, .always, "cannot be paged by \(attribute.name), whose NOT NULL is NOT VALID",
+          remedy: "ALTER TABLE \(name) VALIDATE CONSTRAINT \($0)"
+        ).sparing(.begunFields)
+      }
+    }
+  }
+
+  /// An UPDATE checks the whole row.
+  var unprovenNotNulls: [Suspicion] {
+    attributes.compactMap { attribute in
+      attribute.unprovenNotNull.map {
+        Suspicion(
+          where: "num_nulls(\(SQLText.quote(attribute.name))) = 1",
+          Hazard.blocker(
+            .checkConstraint, nil, .always, "has rows that break \($0), and so cannot be updated",
+            remedy: "change those rows, or: ALTER TABLE \(name) DROP CONSTRAINT \($0)"
+          ).sparing(.begunFields))
+      }
+    }
+  }
+
+  private func isProven(_ key: WalkKey) -> Bool {
+    !attributes.contains { key.names.contains($0.name) && $0.unprovenNotNull != nil }
+  }
+}
