@@ -10,7 +10,7 @@ struct CodeStatement {
     "window", "distinct", "with",
   ]
 
-  let tokens: [SQLText.Token]
+  private(set) var tokens: [SQLText.Token]
   /// For each token, the parenthesis that it stands in.
   private var openers: [Int?] = []
   private var closers: [Int: Int] = [:]
@@ -19,6 +19,9 @@ struct CodeStatement {
     self.tokens = Array(tokens)
     var open: [Int] = []
     for index in self.tokens.indices {
+      // A column may have a keyword's name.
+      let isColumn = has(".", at: index - 1) || (has("raise", at: index) && !startsStep(at: index))
+      if isColumn && self.tokens[index].kind == .word { self.tokens[index].kind = .quotedName }
       if has(")", at: index), let opener = open.popLast() { closers[opener] = index }
       openers.append(open.last)
       if has("(", at: index) { open.append(index) }
@@ -45,12 +48,12 @@ struct CodeStatement {
     guard indices.contains(index), tokens[index].isName else { return nil }
     let text = tokens[index].text
     let isKeyword = tokens[index].kind == .word && (Self.clauseWords.contains(text) || Self.otherWords.contains(text))
-    return isKeyword && !has(".", at: index - 1) ? nil : text
+    return isKeyword ? nil : text
   }
 
   func isString(at index: Int) -> Bool { indices.contains(index) && tokens[index].kind == .string }
 
-  func opener(around index: Int) -> Int? { indices.contains(index) ? openers[index] : nil }
+  func opener(around index: Int) -> Int? { openers.indices.contains(index) ? openers[index] : nil }
 
   func closer(of opener: Int) -> Int { closers[opener] ?? tokens.count }
 

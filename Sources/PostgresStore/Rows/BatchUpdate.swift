@@ -70,8 +70,9 @@ struct BatchUpdate {
     let (column, text, type) = (SQLText.quote(name), add(values), queries.types[cell])
     // Plaintext returns to a column of its own type beside a twin. Dividing by zero refuses what would be changed.
     let mayChange = isStaged && !isVersion && !["text", "bytea"].contains(type.sql)
+    let fits = type.fits(text) + (codec.shape.money == nil ? "" : " AND (\(MoneyText.isPrinted(text))) IS NOT FALSE")
     let value =
-      mayChange ? "CASE 1 / \(type.fits(text))::int WHEN 1 THEN \(text)::\(type.base) END" : "\(text)::\(type.base)"
+      mayChange ? "CASE 1 / (\(fits))::int WHEN 1 THEN \(text)::\(type.base) END" : "\(text)::\(type.base)"
     if count == edits.count { return "\(column) = \(value)" }
     let isEdited = add(edits) { edit, text in if edit != nil { text.append(UInt8(ascii: "1")) } }
     return "\(column) = CASE WHEN \(isEdited) = '' THEN t.\(column) ELSE \(value) END"

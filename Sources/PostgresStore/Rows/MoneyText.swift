@@ -19,18 +19,23 @@ struct MoneyText {
     return (isNegative ? "-" : "") + Self.spelling(of: units, places: decimalPlaces)
   }
 
-  /// Nil unless `number` is a whole count of the currency's smallest unit, with no zeros before it.
+  /// Nil unless `number` is a plain one, with no zeros before it. A fraction of the smallest unit stays a fraction of a
+  /// cent, for the check of a value's fit to refuse.
   func text(from number: some Collection<UInt8>) -> String? {
     let isNegative = number.first == UInt8(ascii: "-")
     let halves = String(decoding: number.dropFirst(isNegative ? 1 : 0), as: UTF8.self)
       .split(separator: ".", maxSplits: 1, omittingEmptySubsequences: false)
     let fraction = (halves.dropFirst().first ?? "") + String(repeating: "0", count: decimalPlaces)
     guard let whole = halves.first, UInt64(whole)?.description == String(whole),
-      fraction.dropFirst(decimalPlaces).allSatisfy({ $0 == "0" }),
-      let units = UInt64(whole + fraction.prefix(decimalPlaces))
+      fraction.allSatisfy({ $0.isASCII && $0.isNumber }), let units = UInt64(whole + fraction.prefix(decimalPlaces))
     else { return nil }
+    let excess = fraction.dropFirst(decimalPlaces)
     return (isNegative ? "-$" : "$") + Self.spelling(of: units, places: 2)
+      + (excess.allSatisfy { $0 == "0" } ? "" : excess)
   }
+
+  /// SQL that is true if `text` is how our connection prints money. Postgres would read much else as dollars.
+  static func isPrinted(_ text: String) -> String { #"\#(text) ~ '^-?\$[0-9,]+\.[0-9]{2}$'"# }
 
   /// SQL for the number in a `money` value.
   func number(of money: String) -> String {
@@ -41,7 +46,7 @@ struct MoneyText {
   func text(of number: String) -> String {
     #"""
     (CASE WHEN \#(number) ~ '^-?(0|[1-9][0-9]*)(\.[0-9]*)?$' THEN (\#(number)::numeric * 1e\#(decimalPlaces - 2))::text
-      WHEN \#(number) ~ '^-?\$[0-9,]+\.[0-9]{2}$' THEN \#(number) ELSE left(\#(number), 0) || '?' END)
+      WHEN \#(Self.isPrinted(number)) THEN \#(number) ELSE left(\#(number), 0) || '?' END)
     """#
   }
 

@@ -35,9 +35,8 @@ extension ValueShape {
     if value.type == .blob {
       text += #"\x"#.utf8
       Hex.append(value.bytes, to: &text)
-    } else if let money, money.number(from: value.bytes) == nil {
-      // Postgres would read any other text as dollars, so it is given one that it refuses.
-      text += (money.text(from: value.bytes) ?? "?").utf8
+    } else if let amount = money?.text(from: value.bytes) {
+      text += amount.utf8
     } else if value.type == .json || value.bytes.first == UInt8(ascii: "["),
       let literal = ArrayLiteral.literal(fromJSON: value.bytes, as: self)
     {

@@ -50,7 +50,7 @@ extension ColumnType {
   func fits(_ text: String) -> String {
     let column = Destination.Column(TableColumn(name: "", type: self), keeping: .value)
     guard let keepsValue = column.keeps(text) else { return fitsSize(text) }
-    return "(\(fitsSize(text)) AND (\(keepsValue)) IS NOT FALSE)"
+    return "(\(fitsSize(text)) AND (\(text) IS NULL OR \(keepsValue)) IS NOT FALSE)"
   }
 
   private func fitsSize(_ text: String) -> String {

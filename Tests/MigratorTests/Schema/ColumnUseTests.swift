@@ -56,7 +56,7 @@ struct ColumnUseTests {
       "PERFORM a()", writes, on: "h",
       after: function("b() RETURNS void", "UPDATE t SET v = ''") + ";" + function("a() RETURNS void", "PERFORM b()")),
     trigger(
-      "NEW := tidy(NEW)", writes, after: function("tidy(p anyelement) RETURNS anyelement", "p.v := ''; RETURN p")),
+      "NEW := tidy(NEW)", writes, after: function("tidy(p t) RETURNS t", "p.v := ''; RETURN p")),
     trigger("EXECUTE format($q$UPDATE %I SET v = 'it''s'$q$, TG_TABLE_NAME)", writes),
     trigger("NEW := jsonb_populate_record(NEW, jsonb_build_object(TG_ARGV[0], ''))", writes),
     trigger("r := NEW; r.v := ''; RETURN r", writes),
@@ -100,7 +100,7 @@ struct ColumnUseTests {
     policy("id IN (SELECT id FROM t WHERE t.v = current_user)", hides),
     policy("id IN (SELECT id FROM s WHERE u = current_user)", hides, after: view),
     policy("id = me()", hides, after: function("me() RETURNS int", "RETURN (SELECT id FROM t WHERE v = current_user)")),
-    policy("w = me()", hides, after: "CREATE FUNCTION me() RETURNS text LANGUAGE sql RETURN (SELECT v FROM t LIMIT 1)"),
+    policy("w = me()", hides, after: "CREATE FUNCTION me() RETURNS text LANGUAGE sql AS 'SELECT v FROM t LIMIT 1'"),
     policy("v = 'x' AND id IN (SELECT id FROM s)", after: view),
     policy("v IS NOT NULL AND w = 'v'", on: "t"),
     Code(sql: "CREATE PUBLICATION culprit FOR TABLE t WHERE (v <> 'x')", blocker: "twin_not_published"),

@@ -147,8 +147,8 @@ struct RetypingTests {
       """
       CREATE TABLE a (id int PRIMARY KEY, v char(1)); CREATE TABLE b (id int PRIMARY KEY, w varchar(9));
       INSERT INTO a VALUES (1, 'x'); INSERT INTO b VALUES (1, 'hush');
-      CREATE VIEW s AS SELECT w FROM a JOIN b USING (id) WHERE v IN ('x', 'y');
-      CREATE VIEW u AS SELECT w || '!' AS w, v FROM a, b WHERE w IN ('p', 'q') UNION ALL SELECT 'x', 'y'
+      CREATE VIEW s AS SELECT w, v IN ('x', 'y') AS known FROM a JOIN b USING (id);
+      CREATE VIEW u AS SELECT w || '!' AS w, v, w IN ('p', 'q') AS known FROM a, b UNION ALL SELECT 'x', 'y', true
       """, policy: "a: {fields: [v]}, b: {fields: [w]}")
     let before = try app.dump()
     try app.migrator("run")

@@ -7,7 +7,7 @@ struct MoneyTests {
     let locales = try PostgresServer.ownedFolder()
     let name = "\(currency.locale).UTF-8"
     try Subprocess.check(["localedef", "-i", currency.locale, "-f", "UTF-8", locales[name]])
-    let server = try PostgresServer(settings: [])
+    let server = try PostgresServer()
     try server.crash()
     try server.start(through: ["env", "LOCPATH=\(locales.path):/usr/lib/locale"])
     let app = try Workspace(

@@ -14,7 +14,7 @@ struct ReturningValueTests {
     }
     try seal("007")
     let refused = try app.migrator("rollback --prefer ciphertext", exits: 1)
-    #expect(refused.json["problems"].each("row") == ["2"] || refused.standardOutput.contains("in row 2"))
+    #expect(refused.json["problems"].each("row") == ["2"] || refused.standardOutput.contains("integer: row 2"))
     #expect(try app.int("SELECT count(*) FROM t WHERE CAST(v AS text) = '7'") == 0)
     if engine == .postgres && stored == "v" {
       try app.execute("UPDATE t SET v = '7' WHERE id = 2")
