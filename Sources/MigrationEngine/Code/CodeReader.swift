@@ -118,10 +118,26 @@ package struct CodeReader {
   private func statements(in body: [SQLText.Token]) -> [CodeStatement] {
     var scripts = [body]
     if body.contains(where: { $0.matches("execute") }) {
-      let texts = body.filter { $0.kind == .string }.map { SQLText.tokens(of: Self.withoutPlaceholders($0.text)) }
+      let texts = Self.texts(in: body).map { SQLText.tokens(of: Self.withoutPlaceholders($0)) }
       scripts += texts.filter { text in Self.verbs.contains { text.first?.matches($0) == true } }
     }
     return scripts.flatMap { $0.split { $0.matches(";") } }.map { CodeStatement($0.map(spelled)) }
+  }
+
+  /// Its strings, with those that `||` strings together as one.
+  private static func texts(in body: [SQLText.Token]) -> [String] {
+    body.split { $0.matches(";") }.flatMap { statement in
+      var texts: [String] = []
+      for index in statement.indices where statement[index].kind == .string {
+        let before = statement[..<index].suffix(3)
+        guard before.last?.matches("|") == true, let start = texts.popLast() else {
+          texts.append(statement[index].text)
+          continue
+        }
+        texts.append(start + (before.first?.kind == .string ? "" : " \(computedName) ") + statement[index].text)
+      }
+      return texts
+    }
   }
 
   private static func withoutPlaceholders(_ format: String) -> String {

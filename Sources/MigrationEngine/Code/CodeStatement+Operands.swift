@@ -46,6 +46,7 @@ extension CodeStatement {
 
   func comparesForEquality(_ left: Range<Int>, with right: Range<Int>) -> Bool {
     guard (1...4).contains(right.lowerBound - left.upperBound) else { return false }
+    if right.lowerBound == left.upperBound + 1, call(taking: left)?.name.name == "nullif" { return true }
     let sign = (left.upperBound..<right.lowerBound).map { keyword(at: $0) ?? "?" }.joined(separator: " ")
     return Self.equalities.contains(sign) && !has("|", "+", "-", "*", "/", at: left.lowerBound - 1)
       && !has("|", "+", "-", "*", "/", "collate", at: right.upperBound)

@@ -7,7 +7,7 @@ struct CodeStatement {
   private static let otherWords: Set = [
     "left", "right", "inner", "full", "cross", "natural", "union", "except", "intersect", "for", "loop", "then", "else",
     "when", "if", "elsif", "and", "or", "not", "in", "exists", "any", "all", "case", "end", "return", "is", "default",
-    "window", "distinct", "with",
+    "window", "distinct", "with", "only", "lateral",
   ]
 
   private(set) var tokens: [SQLText.Token]

@@ -77,7 +77,8 @@ struct CodeTrace {
       let isComputedWith = call != nil || code.spells(":", ":", from: range.upperBound) || scope.subject != nil
       if isCondition && isComputedWith { uses.add(.read, of: row.columns.values) }
       if row.isChanging, code.assignment?.target == range || code.isFilledByQuery(range.lowerBound) {
-        uses.add(.write, of: code.wordsInStrings.compactMap { row.columns[$0] })
+        let assigned = code.listsWholeRow ? Array(row.columns.keys) : code.wordsInStrings
+        uses.add(.write, of: assigned.compactMap { row.columns[$0] })
       }
     }
     guard scope.hasRowDocument, let row = scope.rows.values.first(where: \.isChanging) else { return }
@@ -119,6 +120,12 @@ extension CodeStatement {
       guard let name = name(at: first), name.first?.isNumber == false else { return has("default", at: first) }
       return operand(around: first..<end(ofName: first) + 1) == range || spells(".", "*", from: first + 1)
     } || (range.count == 1 && has("*", at: range.lowerBound))
+  }
+
+  /// Whether the row that it assigns is made anew, column by column.
+  fileprivate var listsWholeRow: Bool {
+    guard let value = assignment?.value else { return indices.contains { has("select", at: $0) } }
+    return has("row", "(", at: value)
   }
 
   fileprivate func followsArrow(_ index: Int) -> Bool {

@@ -39,6 +39,15 @@ package struct StatementText {
     }
   }
 
+  /// Whether it casts all the columns of a row in one of `variables` to another table's type, as in `ROW(OLD.*)::log`.
+  package func castsRow(in variables: [String]) -> Bool {
+    tokens.indices.contains { star in
+      let isCast = ["*", ")", ":", ":"].enumerated().allSatisfy { isAny(of: [$1], at: star + $0) }
+      return isCast && isName(among: variables, at: star - 2) && !isAny(of: ["text", "varchar"], at: star + 4)
+        && (isAny(of: [","], at: star - 3) || isAny(of: ["row"], at: star - 4))
+    }
+  }
+
   /// Whether it inserts into `table` without naming the columns.
   package func insertsEveryColumn(of table: String) -> Bool {
     tokens.indices.contains { into in

@@ -19,6 +19,7 @@ extension TableFacts {
     let variables = reader.rowVariables(in: SQLText.tokens(of: routine.source), given: given)
     let fixed = routine.statements.filter(\.needsFixedWidth) + (routine.resultTypes == nil ? [] : routine.results)
     return fixed.contains { $0.expands(tables, orRowsIn: variables) }
+      || routine.statements.contains { $0.castsRow(in: variables) }
   }
 
   /// It has to return the added column too, and only a `*` would.

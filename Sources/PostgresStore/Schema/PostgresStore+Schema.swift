@@ -36,7 +36,8 @@ extension PostgresStore: CatalogStore {
       for statement in change.statements { try server.runAlone(statement, lockTimeout: "30s") }
       return change.edits
     }
-    func run() throws { try server.run(change.statements.map { Statement($0) }) }
+    let castsPlaintext = change.edits.contains { $0.kind == .widen && $0.isUndo }
+    func run() throws { try server.run(change.statements.map { Statement(castsPlaintext ? Self.quietly($0) : $0) }) }
     guard change.edits.contains(where: { $0.kind == .widen }) else {
       try run()
       return change.edits
@@ -52,6 +53,19 @@ extension PostgresStore: CatalogStore {
       edit.redefinitions = redefinitions.isEmpty ? nil : redefinitions
       return edit
     }
+  }
+
+  /// Two texts may be one value of their type. The server would log that value, in the error's detail.
+  private static func quietly(_ statement: String) -> String {
+    let block = """
+      BEGIN
+        EXECUTE \(SQLText.literal(statement));
+      EXCEPTION
+        WHEN unique_violation OR exclusion_violation THEN RAISE USING ERRCODE = SQLSTATE, MESSAGE = SQLERRM;
+        WHEN data_exception THEN RAISE USING ERRCODE = SQLSTATE, MESSAGE = 'a value is not valid for its type';
+      END
+      """
+    return "DO \(SQLText.literal(block))"
   }
 
   private func indexChange(_ edit: SchemaEdit, on table: TableCatalog) throws -> SchemaChange {

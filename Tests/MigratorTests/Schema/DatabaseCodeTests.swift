@@ -44,6 +44,7 @@ struct DatabaseCodeTests {
     trigger("INSERT INTO h SELECT o.* FROM gone o", breaks, scope: "REFERENCING OLD TABLE AS gone"),
     trigger("DECLARE r t; BEGIN r := OLD; INSERT INTO h SELECT r.*; END", breaks),
     trigger("INSERT INTO h TABLE gone", breaks, scope: "REFERENCING OLD TABLE AS gone"),
+    trigger("PERFORM ROW(OLD.*)::h", breaks),
     trigger("IF OLD.* IS DISTINCT FROM NEW.* THEN INSERT INTO h (w) VALUES (to_json(NEW.*)); END IF"),
     trigger("INSERT INTO h (id) SELECT count(*) * 2 FROM t WHERE EXISTS (SELECT * FROM t)"),
     Code(

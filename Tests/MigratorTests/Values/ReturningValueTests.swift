@@ -25,6 +25,17 @@ struct ReturningValueTests {
     #expect(try app.lines("SELECT v FROM t ORDER BY id") == ["5", "7"])
   }
 
+  @Test func twoTextsOfOneValueStayOutOfTheServersLog() throws {
+    let server = try PostgresServer()
+    let app = try Workspace(
+      .postgres, "CREATE TABLE t (id integer PRIMARY KEY, v numeric UNIQUE); INSERT INTO t VALUES (1, 98765.4)",
+      policy: "t: {fields: {v: {lookup: {}}}}", on: server)
+    try app.migrator("run")
+    try app.execute("INSERT INTO t (id, v) VALUES (2, '\(Fixture.sealed("98765.40", for: "t.v"))')")
+    #expect(try app.migrator("rollback", exits: 1).warnings.contains("schema_not_restored"))
+    #expect(try server.log().contains("t_v_key") && !server.log().contains("98765.4"))
+  }
+
   @Test(arguments: [
     "v integer", "v varchar(3)", "v text CHECK (length(v) < 3)", "v text, UNIQUE (v) DEFERRABLE INITIALLY DEFERRED",
   ])
