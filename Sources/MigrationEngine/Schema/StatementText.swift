@@ -22,6 +22,10 @@ package struct StatementText {
   /// Whether a `*` in it stands for the columns of one of `tables`, or of a row in one of `variables`.
   package func expands(_ tables: [String], orRowsIn variables: [String] = []) -> Bool {
     tokens.indices.contains { star in
+      // `TABLE t` is short for `SELECT * FROM t`.
+      if tokens[star].matches("table"), !isAny(of: ["lock", "alter", "truncate"], at: star - 1) {
+        return isName(among: tables, at: star + (isAny(of: ["."], at: star + 2) ? 3 : 1))
+      }
       guard tokens[star].matches("*") else { return false }
       guard isAny(of: ["."], at: star - 1) else {
         if isAny(of: ["returning"], at: star - 1) { return tokens.indices.contains { isName(among: tables, at: $0) } }
@@ -32,6 +36,15 @@ package struct StatementText {
       while isAny(of: ["."], at: start - 1) { start -= 2 }
       return isName(among: variables + tables + aliases(of: tables), at: star - (isEnclosed ? 3 : 2))
         && isListed(start...star)
+    }
+  }
+
+  /// Whether it casts all the columns of a row in one of `variables` to another table's type, as in `ROW(OLD.*)::log`.
+  package func castsRow(in variables: [String]) -> Bool {
+    tokens.indices.contains { star in
+      let isCast = ["*", ")", ":", ":"].enumerated().allSatisfy { isAny(of: [$1], at: star + $0) }
+      return isCast && isName(among: variables, at: star - 2) && !isAny(of: ["text", "varchar"], at: star + 4)
+        && (isAny(of: [","], at: star - 3) || isAny(of: ["row"], at: star - 4))
     }
   }
 
