@@ -1,7 +1,7 @@
 BUILD_PACKAGES := libsqlite3-dev libpq-dev libssl-dev libargon2-dev libyaml-dev zlib1g-dev pkg-config
 RUBY_PACKAGES := ruby-lockbox ruby-activerecord ruby-sqlite3 ruby-pg
 TEST_PACKAGES := $(RUBY_PACKAGES) sqlite3 postgresql pgbouncer python3-venv nodejs dbus-daemon dbus-bin gnome-keyring libsecret-tools
-TEST_PACKAGES += zsh fish man-db mandoc bsdutils
+TEST_PACKAGES += locales zsh fish man-db mandoc bsdutils
 BENCH_PACKAGES := postgresql python3-venv time $(RUBY_PACKAGES)
 SWIFT_FILES := Package.swift Sources Tests Fuzz bench/Library
 PYTHON_FILES := bench .ci

@@ -100,11 +100,15 @@ struct Finalize {
         remedy: $0.status == .encrypting ? "finish it with `migrator run`" : "repeat the `rollback`, with its flags")
     }
     return unfinished
-      + twinned.flatMap { table in
+      + twinned.flatMap { table -> [Finding] in
         let columns = twins(of: table).map(\.column)
-        return (session.catalog.tables[table.name]?.hazards ?? [])
-          .filter { $0.isBlocker && $0.scope == .inPlaceOrEmptied && columns.contains($0.column ?? "") }
-          .map { Finding($0.code, table.name, $0.column, $0.predicate, remedy: $0.remedy) }
+        guard let catalog = session.catalog.tables[table.name] else { return [] }
+        let emptied = catalog.hazards.filter {
+          $0.isBlocker && $0.scope == .inPlaceOrEmptied && columns.contains($0.column ?? "")
+        }
+        return (emptied + catalog.unpublishedColumns(of: twins(of: table))).map {
+          Finding($0.code, table.name, $0.column, $0.predicate, remedy: $0.remedy)
+        }
       }
   }
 

@@ -60,7 +60,7 @@ struct LengthCheck {
   private static func isNumeric(_ type: ColumnType) -> Bool {
     // SQLite's affinity makes a number's of any type that it does not know, such as a date.
     if type.encoding == .number { return numberTypes.contains { SQLText.folded(type.sql).contains($0) } }
-    return [.int, .real, .decimal].contains(type.encoding) || type.base == "money"
+    return [.int, .real, .decimal].contains(type.encoding) || type.encoding.decimalPlaces != nil
   }
 
   /// Digits alone in text are more often a code than a quantity.

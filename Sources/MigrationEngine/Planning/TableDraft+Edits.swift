@@ -95,10 +95,11 @@ extension ProtectedTable {
       conditionalColumns: guarded.filter { !isCertain($0) }.map(\.storedColumn),
       prefixes: Dictionary(
         guarded.compactMap { field in field.library?.settings.prefix.map { (field.storedColumn, $0) } }
-      ) { first, _ in first })
+      ) { first, _ in first }, takesPadding: guarded.contains { $0.pad != nil } ? true : nil)
     let wanted = guarded.isEmpty ? nil : SchemaEdit(kind: .guard, name: "migrator_guard_\(id)", trigger: shape)
     let installed = edits.first { $0.kind == .guard }
     if wanted == installed && (wanted == nil || table.hasGuard) { return [] }
-    return [installed?.inverse, wanted].compactMap(\.self)
+    // A guard that the state does not know came with a copy of the schema.
+    return [(installed ?? (table.hasGuard ? wanted : nil))?.inverse, wanted].compactMap(\.self)
   }
 }

@@ -102,7 +102,7 @@ package enum Outcome: Int, CaseIterable, Sendable {
       "move a misplaced value back, or add --accept-misplaced to a `rollback`, which decrypts it with the rest"
     case .damaged:
       "if a damaged value is plaintext that only looks like ciphertext, add --assume-plaintext; "
-        + "if not, a `rollback` with --restore-damaged takes it from the snapshot, and decrypts the rest"
+        + "if not, a `rollback` with --restore-damaged takes it from a snapshot that is sure to hold that row"
     case .foreign:
       "give the field `foreign: keep` to accept foreign values; "
         + "if they only look like ciphertext, `migrator run --assume-plaintext`"

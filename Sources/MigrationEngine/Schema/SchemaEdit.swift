@@ -1,3 +1,5 @@
+import FieldCrypto
+
 /// One thing that we do to an application's schema, said in no dialect. It is stored in the state, and its SQL is
 /// made anew each time, because the views and names around it may have changed since.
 package struct SchemaEdit: Equatable, Codable, Sendable {
@@ -21,6 +23,11 @@ package struct SchemaEdit: Equatable, Codable, Sendable {
     package var conditionalColumns: [String]
     /// How ciphertext starts, for the columns that do not hold envelopes.
     package var prefixes: [String: String] = [:]
+    /// True if some of the columns hold padded envelopes, whose `alg` differs.
+    package var takesPadding: Bool?
+
+    /// What an envelope is known by, whatever the order of its members.
+    package var envelopeMark: String { "\"\(EnvelopeFormat.marker)" + (takesPadding == true ? "" : "\"") }
   }
 
   /// An object that was re-created around a change of type, as the catalog printed it before and after.

@@ -37,21 +37,22 @@ struct GuardTrigger {
 
   private func insertTests(_ shape: SchemaEdit.Guard) -> [String] {
     guard let version = shape.versionColumn.map(SQLText.quote) else { return [] }
-    return shape.columns.map { "(NEW.\(version) = 1 AND NOT \(isSealed("NEW", $0)))" }
+    return shape.columns.map { "(NEW.\(version) = 1 AND NOT \(isSealed("NEW", $0, shape)))" }
   }
 
   private func updateTests(_ shape: SchemaEdit.Guard) -> [String] {
     (shape.columns + shape.conditionalColumns).map { column in
       let name = SQLText.quote(column)
       let version = shape.columns.contains(column) ? shape.versionColumn.map(SQLText.quote) : nil
-      let wasEncrypted = isSealed("OLD", column) + (version.map { " OR 1 IN (OLD.\($0), NEW.\($0))" } ?? "")
-      return "(NOT \(isSealed("NEW", column)) AND NEW.\(name) IS DISTINCT FROM OLD.\(name) AND (\(wasEncrypted)))"
+      let wasEncrypted = isSealed("OLD", column, shape) + (version.map { " OR 1 IN (OLD.\($0), NEW.\($0))" } ?? "")
+      return
+        "(NOT \(isSealed("NEW", column, shape)) AND NEW.\(name) IS DISTINCT FROM OLD.\(name) AND (\(wasEncrypted)))"
     }
   }
 
   /// Whatever the order of an envelope's members, and whatever the spaces between them.
-  private func isSealed(_ row: String, _ column: String) -> String {
-    let pattern = edit.trigger?.prefixes[column].map { $0 + "%" } ?? #"{%"AES-GCM-256"%}"#
+  private func isSealed(_ row: String, _ column: String, _ shape: SchemaEdit.Guard) -> String {
+    let pattern = shape.prefixes[column].map { $0 + "%" } ?? "{%\(shape.envelopeMark)%}"
     return "(\(row).\(SQLText.quote(column))::text COLLATE \"C\" LIKE \(SQLText.literal(pattern)))"
   }
 }

@@ -43,6 +43,6 @@ struct GuardTriggers {
 
   /// An application may write the members in any order, and its SQLite may lack the JSON functions.
   private func isSealed(_ row: String, _ column: String) -> String {
-    "(\(row).\(SQLText.quote(column)) GLOB \(SQLText.literal((shape.prefixes[column] ?? #"{*"AES-GCM-256""#) + "*")))"
+    "(\(row).\(SQLText.quote(column)) GLOB \(SQLText.literal((shape.prefixes[column] ?? "{*" + shape.envelopeMark) + "*")))"
   }
 }

@@ -85,10 +85,10 @@ struct SealedStateTests {
     let app = try Workspace.finalizedJournal(engine)
     _ = try app.handOver(2)
     try app.execute("UPDATE entries SET body = 'hush' WHERE user_id = 2; ALTER TABLE entries ADD COLUMN mood text")
-    try app.migrator("run --owner 2 --no-scrub", environment: Workspace.asOwner)
+    try app.migrator("run --owner 2 --no-scrub", environment: Fixture.asOwner)
     try app.migrator("verify")
     #expect(try app.migrator("run").phases.contains("scrub"))
     try app.setPolicy(Fixture.journalPolicy.replacing("[body]", with: "[body, mood]"))
-    try app.expectRefusal("run --owner 2", saying: "takes the main key", environment: Workspace.asOwner)
+    try app.expectRefusal("run --owner 2", saying: "takes the main key", environment: Fixture.asOwner)
   }
 }

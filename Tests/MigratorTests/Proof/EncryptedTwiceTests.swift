@@ -57,7 +57,7 @@ struct EncryptedTwiceTests {
       engine, Fixture.journal() + "; UPDATE entries SET body = '\(theirs)' WHERE id = 1", policy: Fixture.journalPolicy)
     let owner = try app.text("SELECT user_id FROM entries WHERE id = 1")
     try app.expectRefusal(
-      "run --owner \(owner)", exits: 3, saying: "none opens under the key", environment: Workspace.asOwner)
+      "run --owner \(owner)", exits: 3, saying: "none opens under the key", environment: Fixture.asOwner)
   }
 
   @Test(arguments: Engine.allCases)
