@@ -9,7 +9,8 @@ struct NameCheck {
   /// To add the twin again would encrypt whatever has taken the plaintext's place, which is often the twin itself.
   private func lostTwins(of draft: TableDraft) -> [Finding] {
     draft.record.listedFields.compactMap { field in
-      guard let twin = field.twin, !draft.newFields.contains(field.column), draft.table[column: twin] == nil,
+      let hasBegun = state.migrations.contains { $0.id == field.migration } && !draft.newFields.contains(field.column)
+      guard let twin = field.twin, hasBegun, draft.table[column: twin] == nil,
         catalog.absence(of: field, in: draft.record) != nil
       else { return nil }
       return Finding(

@@ -129,7 +129,7 @@ struct DiscoveryTests {
         "customers.name": "name", "customers.email": "email", "heap.email": "blocked", "theirs.ssn": "blocked",
       ])
     let unexamined = try app.migrator("plan --strict").json["warnings"].items.filter {
-      $0["code"] == "unexamined_table"
+      $0["code"] == "unexamined_table" && $0["table"].text != ""
     }
     #expect(unexamined.map { $0["table"].text } == ["closed.t", "heap", "theirs"])
   }

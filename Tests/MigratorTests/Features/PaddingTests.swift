@@ -25,7 +25,7 @@ struct PaddingTests {
     let app = try workspace(engine, fields: "[\(field.name), name, sex]")
     try app.expectBlocked(by: "length_reveals_value", saying: "`pad: \(field.pad)`")
     try app.setPolicy("t: {fields: {\(field.name): {pad: \(field.pad)}}}")
-    try app.expectRoundTrip(sealing: 60) { #expect(try lengths(of: field.name, in: app) == 1) }
+    try app.expectRoundTrip(sealing: 60) { () throws in #expect(try lengths(of: field.name, in: app) == 1) }
   }
 
   @Test(arguments: Engine.allCases)

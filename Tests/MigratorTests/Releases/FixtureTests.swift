@@ -4,7 +4,7 @@ import Testing
 struct FixtureTests {
   /// One release's files for one engine.
   struct Release: CustomTestStringConvertible {
-    static let all = ["v1"].flatMap { name in Engine.allCases.map { Release(name: name, engine: $0) } }
+    static let all = ["v1", "v2"].flatMap { name in Engine.allCases.map { Release(name: name, engine: $0) } }
 
     let name: String
     let engine: Engine
