@@ -92,12 +92,17 @@ import Testing
   }
 
   @Test(arguments: [
-    "", "{", "{}", "AES-GCM-256", String(email.prefix(14)), #"{"old":\#(email)}"#, "[\(email)]", "see \(email)",
+    "", "{", "{}", "AES-GCM-256", String(email.prefix(14)),
     #"{"v":1,"alg":"AES-GCM-256"}"#, #"{"alg":"HS256","kid":"0123456789abcdef"}"#, #"{"alg": not JSON"#,
     String(repeating: "0f", count: 32), #"{"alg":"# + String(repeating: "[", count: 100_000),
   ])
   func everythingElseIsPlaintext(stored: String) throws {
     #expect(try EnvelopeFormat().opened(stored.utf8) == Opened(.plaintext))
+  }
+
+  @Test(arguments: [#"{"old":\#(email)}"#, "[\(email)]", "see \(email)"])
+  func theFieldsOwnEnvelopeAmongOtherTextIsNeverPlaintext(stored: String) throws {
+    #expect(try EnvelopeFormat().opened(stored.utf8) == Opened(.damaged))
   }
 
   @Test(arguments: ValueType.allCases)

@@ -81,6 +81,8 @@ struct Finalize {
       let values = summary.counts[.skipped].counting("value")
       summary.fail(
         because: "plaintext remains in \(values) of owners who hold their keys", hint: Outcome.skipped.remedy ?? "")
+    } else if let unmet = try session.objectionToUnmetPolicy(sparingUndone: false) {
+      summary.fail(because: unmet, hint: Summary.unmetPolicyRemedy)
     } else if session.policy != nil, let copies = try session.objectionToCopies() {
       // Only a policy can say that a copy has been reviewed.
       summary.fail(because: copies, hint: Summary.copiesRemedy)

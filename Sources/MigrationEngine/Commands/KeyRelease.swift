@@ -15,7 +15,7 @@ struct KeyRelease {
     guard isLast || removesOwnerKeys else { return }
     if state.key != nil { _ = try session.dataKey() }
 
-    var census = try Census(of: sought(), in: session).take(except: lookalikes)
+    var census = try Census(of: sought(), in: session).take(lookalikes: lookalikes)
     if state.migrations.isEmpty { census.found += try otherLibrariesValues() }
     for finding in census.found + census.unread { session.warn(finding) }
     let destroysKeys = removesOwnerKeys || (destroysState && state.key != nil)

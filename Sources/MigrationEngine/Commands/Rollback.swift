@@ -142,6 +142,7 @@ final class Rollback {
         $0.updateFields {
           guard columns.contains($0.column) else { return }
           $0.isRollingBack = true
+          $0.isFilled = nil
           if $0.twin == nil { $0.library?.isSettled = false }
           if $0.twin != nil && ($0.plaintext != .kept || options.prefer == .ciphertext) { $0.isSwitched = true }
           if $0.twin != nil { $0.plaintext = options.forgetsMissing ? $0.plaintext : .kept }

@@ -171,6 +171,7 @@ final class Run {
           $0.validation = ProtectedTable.Validation(time: now, rows: tally.rows, fields: fields)
           $0.updateFields { if fields[$0.column]?[.plaintext] == 0 { $0.library?.isSettled = true } }
           if passed { $0.owed.remove(.validate) }
+          if passed { $0.updateFields { if fields[$0.column]?[.skipped] == 0 { $0.markFilled() } } }
         }
       }
       for migration in state.migrations where passed && migration.status == .validating {

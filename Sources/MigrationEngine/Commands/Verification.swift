@@ -35,6 +35,10 @@ extension Session {
       return try attempting {
         if let owner = options.owner { try actAsOwner(owner, of: state.tables) }
         var result = try verification(comparesSnapshots: ownerAccess == nil)
+        if result.status == .done, let unmet = try objectionToUnmetPolicy(sparingUndone: true) {
+          (result.status, result.hint) = (.failed, Summary.unmetPolicyRemedy)
+          result.message += ", but \(unmet)"
+        }
         if options.seeksCopies, result.status == .done, let copies = try objectionToCopies(readingEverything: true) {
           (result.status, result.hint) = (.failed, Summary.copiesRemedy)
           result.message += ", but \(copies)"

@@ -9,12 +9,16 @@ package struct CopySearch {
     package var column: String
     package var original: (table: TableName, field: ProtectedField)
 
+    /// Whether the column is a field too, whose `when` or `paths` leave the copy out.
+    var isPartlyEncrypted = false
+
     var finding: Finding {
-      Finding(
+      let listing =
+        "list it in the policy, as in `\(table): {fields: [\(column)]}`, or with `sensitivity: low` to leave it readable; "
+        + "if you empty or drop it instead, ANALYZE and VACUUM that table, whose files keep the old values"
+      return Finding(
         .plaintextCopy, table, column, "holds values of \(original.table).\(original.field.column) in plaintext",
-        remedy:
-          "list it in the policy, as in `\(table): {fields: [\(column)]}`, or with `sensitivity: low` to leave it readable"
-      )
+        remedy: isPartlyEncrypted ? "widen its `when` or its `paths` to take them in, or remove them" : listing)
     }
   }
 
@@ -42,10 +46,12 @@ package struct CopySearch {
   private let tables: [ProtectedTable]
   private let fields: [(table: TableName, field: ProtectedField)]
   private let candidates: [StoredTable]
+  private let partlyEncrypted: Set<Place>
 
   /// `tables` are all those that have fields, as a run would record them. Only the values of `isSought` fields are sought.
+  /// Once they `areEncrypted`, what `when` and `paths` have left readable in them is searched too.
   init(
-    of tables: [ProtectedTable], under policy: Policy?, in session: Session,
+    of tables: [ProtectedTable], areEncrypted: Bool = false, under policy: Policy?, in session: Session,
     where isSought: (ProtectedTable, ProtectedField) -> Bool = { _, _ in true }
   ) throws {
     self.session = session
@@ -55,9 +61,12 @@ package struct CopySearch {
       return sought
     }.filter { !$0.fields.isEmpty }
     fields = self.tables.flatMap { table in table.fields.map { (table.name, $0) } }
+    partlyEncrypted = areEncrypted ? Set(tables.flatMap(Self.partlyEncryptedColumns)) : []
     candidates =
       fields.isEmpty
-      ? [] : try Self.unmentionedColumns(beside: tables + session.state.tables, under: policy, in: session)
+      ? []
+      : try Self.unmentionedColumns(
+        beside: tables + session.state.tables, adding: partlyEncrypted, under: policy, in: session)
   }
 
   /// The tables that could not be searched.
@@ -136,7 +145,13 @@ package struct CopySearch {
         try search(table, for: sought, isSample: isSample, adding: &evidence)
       }
       for (column, met) in evidence.sorted(by: { $0.key < $1.key }) {
+        let isPartlyEncrypted = partlyEncrypted.contains(Place(table: root, column: column))
         let proven = met.found.filter { match, found in
+          if isPartlyEncrypted {
+            // Nothing lets the operator accept such a copy, so it takes a value that nobody else has.
+            let original = fields[Int(match.field)]
+            return match.distinctiveness == .unmistakable && (original.table != root || original.field.column != column)
+          }
           let seen =
             Double(match.distinctiveness == .word ? met.words.count : met.values)
             * share(fields[Int(match.field)].table)
@@ -144,7 +159,8 @@ package struct CopySearch {
           return found.count >= Self.evidenceLimit || match.distinctiveness.provesCopy(found: found.count, of: possible)
         }
         guard let field = proven.keys.map(\.field).min() else { continue }
-        copies.append(Copy(table: root, column: column, original: fields[Int(field)]))
+        copies.append(
+          Copy(table: root, column: column, original: fields[Int(field)], isPartlyEncrypted: isPartlyEncrypted))
       }
     }
     return copies
@@ -176,7 +192,15 @@ package struct CopySearch {
     for (column, found) in zip(columns, met) { evidence[column.name] = found }
   }
 
-  private static func unmentionedColumns(beside tables: [ProtectedTable], under policy: Policy?, in session: Session)
+  private static func partlyEncryptedColumns(of table: ProtectedTable) -> [Place] {
+    table.listedFields.filter { $0.twin == nil && ($0.condition != nil || $0.paths != nil) }.map {
+      Place(table: table.name, column: $0.column)
+    }
+  }
+
+  private static func unmentionedColumns(
+    beside tables: [ProtectedTable], adding others: Set<Place>, under policy: Policy?, in session: Session
+  )
     throws -> [StoredTable]
   {
     let catalog = session.catalog
@@ -188,7 +212,8 @@ package struct CopySearch {
       let mentioned = reviewed.map(\.name.value) + tables.filter { $0.name == stored.root }.flatMap(\.rewrittenColumns)
       var table = stored
       table.columns.removeAll { column in
-        column.kind == .other || mentioned.contains { catalog.sameName($0, column.name) }
+        if others.contains(Place(table: stored.root, column: column.name)) { return false }
+        return column.kind == .other || mentioned.contains { catalog.sameName($0, column.name) }
       }
       return table.columns.isEmpty || table.root == session.state.ownerKeys?.name ? nil : table
     }

@@ -1,7 +1,7 @@
 extension Session {
   /// Names the columns that repeat a recorded field, and says so as the end of a sentence. Nil if there are none.
   func objectionToCopies(readingEverything: Bool = false) throws -> String? {
-    let search = try CopySearch(of: state.tables, under: policy, in: self)
+    let search = try CopySearch(of: state.tables, areEncrypted: true, under: policy, in: self)
     let copies = try readingEverything ? search.readEverything() : search.sample()
     for finding in search.warnings + copies.map(\.finding) { warn(finding) }
     if copies.isEmpty { return readingEverything ? search.warnings.first?.message : nil }
@@ -17,5 +17,5 @@ extension Summary {
     self.hint = hint
   }
 
-  static let copiesRemedy = "list those columns in the policy, if only with `sensitivity: low`, and `migrator run`"
+  static let copiesRemedy = "follow the warnings' remedies, then `migrator run`"
 }

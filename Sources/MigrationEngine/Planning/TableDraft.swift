@@ -120,10 +120,9 @@ struct TableDraft {
     let condition = conditions.count > 1 ? conditions.map(SQLText.enclose).joined(separator: " AND ") : conditions.first
     widensScope = widensScope || field.condition != condition || !field.isListed
     // Rows that come into reach now have their first pass ahead of them.
-    if field.condition != condition || recorded.listedFields.allSatisfy({ $0.column != field.column }),
-      field.twin == nil
-    {
-      field.library?.isSettled = false
+    if field.condition != condition || recorded.listedFields.allSatisfy({ $0.column != field.column }) {
+      field.isFilled = nil
+      if field.twin == nil { field.library?.isSettled = false }
     }
     (field.condition, field.foreign, field.isListed) = (condition, policy.foreign, true)
     if let index = record.fields.firstIndex(where: { $0.column == field.column }) {

@@ -30,21 +30,20 @@ struct Census {
     trial = try KeyTrial(of: keys.held)
   }
 
-  /// `exempt` has the columns that are known to hold only what looks like ciphertext.
-  func take(except exempt: [TableName: Set<String>] = [:]) throws -> Result {
+  /// In the columns of `lookalikes`, some values only look like ciphertext, so that to name a key is not enough.
+  func take(lookalikes: [TableName: Set<String>] = [:]) throws -> Result {
     var result = Result()
     var unread: [TableName] = []
     for table in try session.store.storedTables() where table.root != session.state.ownerKeys?.name {
-      var columns = table.columns.filter {
-        ($0.kind == .text || $0.kind == .bytes) && exempt[table.root]?.contains($0.name) != true
-      }
+      var columns = table.columns.filter { $0.kind == .text || $0.kind == .bytes }
+      let doubtful = lookalikes[table.root] ?? []
       if columns.isEmpty { continue }
       guard table.isReadable else {
         unread.append(table.root)
         continue
       }
       // A search ends at the first value, so a table that is full of them is not read through.
-      while !columns.isEmpty, let position = try firstHolder(among: columns, of: table) {
+      while !columns.isEmpty, let position = try firstHolder(among: columns, of: table, doubting: doubtful) {
         result.found.append(Self.finding(in: table.root, column: columns.remove(at: position).name))
       }
     }
@@ -53,7 +52,9 @@ struct Census {
     return result
   }
 
-  private func firstHolder(among columns: [StoredTable.Column], of table: StoredTable) throws -> Int? {
+  private func firstHolder(among columns: [StoredTable.Column], of table: StoredTable, doubting doubtful: Set<String>)
+    throws -> Int?
+  {
     try session.checkSignal()
     let listed = session.state.protectedTable(named: table.root)?.fields.map(\.storedColumn) ?? []
     let named = keys.ids.map(\.description)
@@ -70,24 +71,27 @@ struct Census {
     var holder: Int?
     try session.store.search(search) { position, value in
       try session.checkSignal()
-      if try counts(value) { holder = position }
+      if try counts(value, isDoubtful: doubtful.contains(columns[position].name)) { holder = position }
       return holder == nil
     }
     return holder
   }
 
-  private func counts(_ value: Value) throws -> Bool {
-    if keys.areUnknown && EnvelopeTraces.hasMembers(value.bytes) { return true }
+  private func counts(_ value: Value, isDoubtful: Bool) throws -> Bool {
     let ids = EnvelopeTraces.keyIDs(in: value.bytes)
-    return try ids.contains(where: keys.ids.contains) || ids.contains(where: keys.includes)
-      || trial?.opens(value) == true
+    if !isDoubtful {
+      if keys.areUnknown && EnvelopeTraces.hasMembers(value.bytes) { return true }
+      if ids.contains(where: keys.ids.contains) { return true }
+    }
+    return try ids.contains(where: keys.includes) || trial?.opens(value) == true
   }
 
   private static func finding(in table: TableName, column: String) -> Finding {
     Finding(
       .unlistedCiphertext, table, column, "holds ciphertext that is not recorded there",
       remedy:
-        "list it in the policy, with the `context` of the table that it came from, and `migrator run`; or delete it")
+        "if it holds whole values, list it in the policy with the `context` of the table that they came from, and `migrator run`; "
+        + "if they lie inside other text, have the application decrypt them there; or delete them")
   }
 }
 

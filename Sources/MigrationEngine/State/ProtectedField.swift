@@ -34,6 +34,8 @@ package struct ProtectedField: Equatable, Codable, Sendable {
   package var pad: Int?
   /// Whether the operator has said that the application writes the twin, so that NULL beside it is no difference.
   package var isSwitched: Bool?
+  /// Whether a validation has found its twin filled in every row, so that NULL there may since have been the application's.
+  package var isFilled: Bool?
   /// The type of the empty value that stood for "not filled" in the application's own twin column.
   package var blankTwin: ValueType?
   /// What its column was called before, any of which `renamed_from` may give.

@@ -31,6 +31,9 @@ package struct State: Equatable, Sendable {
     for index in tables.indices {
       // A rollback had begun by taking each twin with no plaintext beside it for the value.
       tables[index].updateFields { if $0.isRollingBack && $0.twin != nil { $0.isSwitched = true } }
+      if tables[index].owed.isSubset(of: [.scrub]) {
+        tables[index].updateFields { $0.markFilled() }
+      }
       if tables[index].fields.contains(where: { $0.plaintext == .dropped && !finalized.contains($0.migration) }) {
         tables[index].owed.insert(.scrub)
       }
@@ -60,4 +63,10 @@ package struct State: Equatable, Sendable {
     return migrations.filter { live.contains($0.id) }
   }
 
+}
+
+extension ProtectedField {
+  mutating func markFilled() {
+    if twin != nil && condition == nil && isListed && !isRollingBack { isFilled = true }
+  }
 }

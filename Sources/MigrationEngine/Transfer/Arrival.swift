@@ -119,6 +119,7 @@ package struct Arrival {
     record.updateFields { field in
       guard let original = source.fields.first(where: { $0.column == field.column }) else { return }
       field.isListed = original.isListed
+      field.isFilled = nil
       field.library?.isSettled = !hasRows && original.library?.isSettled == true
       if field.bind != .row { field.rowKey = draft.key?.isImplicit == false ? draft.record.key : [] }
       if hasRows && field.plaintext == .emptied { field.plaintext = .kept }

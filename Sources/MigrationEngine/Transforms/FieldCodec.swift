@@ -31,6 +31,8 @@ final class FieldCodec {
   /// Whether the application still writes the plaintext beside the twin, so that NULL there is a value that it has erased.
   private let followsSource: Bool
   private let isRollingBack: Bool
+  /// The version's cell, if the application writes a twin that was filled, so that NULL there is a value that it has erased.
+  private let witness: Int?
   /// Whether the last value, though not wholly sealed, had sealed parts that `opened` now holds in the clear.
   private(set) var isPartlySealed = false
 
@@ -55,6 +57,7 @@ final class FieldCodec {
     isPadded = slot.field.pad != nil && isListed
     followsSource = slot.field.plaintext == .kept && slot.field.isSwitched != true
     isRollingBack = slot.field.isRollingBack
+    witness = slot.field.isSwitched == true && slot.field.isFilled == true && !isRollingBack ? layout.version : nil
   }
 
   /// What the stored value is: one of the outcomes that a pass finds, and none of those that it brings about.
@@ -62,7 +65,10 @@ final class FieldCodec {
     isPartlySealed = false
     locate(row, in: batch)
     guard let value = batch[row, stored], !isUnfilledTwin(value, row, in: batch) else {
-      return hasSource(row, in: batch) ? try plaintext(row, in: batch) : .null
+      guard hasSource(row, in: batch) else { return .null }
+      guard let witness, batch.version(ofRow: row, at: witness) == 1 else { return try plaintext(row, in: batch) }
+      openedBytes.removeAll(keepingCapacity: true)
+      return .twinDiffers
     }
     switch try classify(value) {
     case .sealed:
@@ -194,7 +200,7 @@ final class FieldCodec {
   func hasStaleIndex(for outcome: Outcome, _ row: Int, in batch: RowBatch) throws -> Bool {
     guard index != nil, isListed else { return false }
     switch outcome {
-    case .sealed, .twinDiffers: return try !indexMatches(opened, row, in: batch)
+    case .sealed, .twinDiffers: return try !indexMatches(batch[row, stored] == nil ? nil : opened, row, in: batch)
     case .null, .excluded: return try !indexMatches(ownValue(row, in: batch), row, in: batch)
     default: return false
     }

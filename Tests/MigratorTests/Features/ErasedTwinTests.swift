@@ -33,6 +33,25 @@ struct ErasedTwinTests {
         == (2...4).map { "hush\($0)@example.com" })
   }
 
+  @Test(arguments: Engine.allCases, ["run", "finalize --yes --no-scrub"])
+  func aTwinThatWasErasedAfterTheSwitchStaysErased(_ engine: Engine, command: String) throws {
+    let app = try Workspace.people(engine, policy: Workspace.twinPolicy)
+    try app.migrator("run")
+    try app.execute("UPDATE people SET sealed = NULL WHERE id = 2")
+    try app.migrator("\(command) --prefer ciphertext")
+    try app.migrator("rollback")
+    #expect(try app.lines("SELECT id FROM people WHERE secret IS NULL") == ["2"])
+  }
+
+  @Test func aTwinThatNoRunHasFilledIsNeverTakenForErased() throws {
+    let app = try Workspace(.sqlite, policy: "customers: {fields: [name]}")
+    try app.migrator("run")
+    try app.setPolicy("customers: {fields: {name: {}, email: {into: email_ct}}}")
+    #expect(try app.migrator("run --prefer ciphertext").json["counts"]["encrypted"] == 20)
+    try app.migrator("rollback --max-batches 1 --batch-size 5", exits: 4)
+    #expect(try app.migrator("run --prefer ciphertext").json["counts"]["encrypted"] == 5)
+  }
+
   @Test(arguments: [(Engine.sqlite, "blob DEFAULT x''"), (.sqlite, "text DEFAULT ''"), (.postgres, "text DEFAULT ''")])
   func anEmptyTwinIsUnfilledAndComesBackEmpty(_ engine: Engine, column: String) throws {
     let app = try Workspace.people(

@@ -169,6 +169,11 @@ struct RotationTests {
     try app.execute("ALTER TABLE customers RENAME TO clients")
     try app.migrator("rollback --forget-missing")
     let key = ["MIGRATOR_KEY": Fixture.key]
+    #expect(
+      try app.migrator("rollback --all --purge", exits: 1, environment: key).warnings == [
+        "unlisted_ciphertext", "unlisted_ciphertext",
+      ])
+    try app.execute("DROP TABLE clients")
     try app.migrator("rollback --all --purge", exits: 2, environment: key)
     try app.migrator(
       "rollback --all --purge --forget", exits: 2, environment: ["MIGRATOR_KEY": nil, "MIGRATOR_PASSPHRASE": nil])

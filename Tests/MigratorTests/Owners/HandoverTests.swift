@@ -46,10 +46,11 @@ struct HandoverTests {
     try app.migrator("keys export --owner 2", exits: 2)
 
     let locked = ["locked body 2", "locked body 5", "locked body 8", "locked caption 2"]
-    let values = try app.lines("SELECT body FROM entries ORDER BY id")
+    let values = try app.lines("SELECT body FROM entries WHERE user_id = 2 ORDER BY id")
     try app.folder.write(Fixture.otherKey, to: "new.key")
     #expect(try app.migrator("rotate --new-key-file new.key").problems == locked)
-    #expect(try app.lines("SELECT body FROM entries ORDER BY id") == values && app.keyRow(of: 2) == row)
+    #expect(
+      try app.lines("SELECT body FROM entries WHERE user_id = 2 ORDER BY id") == values && app.keyRow(of: 2) == row)
     app.environment["MIGRATOR_KEY"] = Fixture.otherKey
     #expect(try app.migrator("verify").problems == locked)
     #expect(try app.migrator("rollback", exits: 1).problems == locked)

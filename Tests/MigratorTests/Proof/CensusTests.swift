@@ -22,6 +22,16 @@ struct CensusTests {
     #expect(try app.migrator("status").json["keys"].each("status") == ["retired", "current"])
   }
 
+  @Test(arguments: copies.dropFirst().dropLast())
+  func assumingPlaintextHidesNoAuthenticValueFromIt(copy: String) throws {
+    let app = try Workspace.people(.sqlite)
+    try app.migrator("run")
+    try app.execute(copy)
+    try app.setPolicy("people: {fields: [secret]}, archive: {fields: [secret]}")
+    try app.migrator("run --assume-plaintext")
+    #expect(try app.migrator("rollback --all --purge", exits: 1).warnings.contains("unlisted_ciphertext"))
+  }
+
   @Test(arguments: Engine.allCases)
   func aPurgeKeepsTheOnlyKeyUntilTheCopyIsAdoptedAndRolledBack(_ engine: Engine) throws {
     let app = try Workspace.people(engine)
