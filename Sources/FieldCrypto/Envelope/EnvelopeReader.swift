@@ -69,7 +69,7 @@ struct EnvelopeReader {
     if isObject || start.skip("["), let members = EnvelopeMembers(parsing: text) {
       if let reading = reading(of: members) { return reading }
       // An envelope in capitals has no members that we know, and its id where it always is.
-      if let idInPlace, named == [idInPlace], !hasMembers { return .labelled(named) }
+      if let idInPlace, named == [idInPlace] { return .labelled(named) }
       return hasMembers ? .nesting(named) : .plaintext
     }
     let header = EnvelopeLayout.header.bytes.dropLast()

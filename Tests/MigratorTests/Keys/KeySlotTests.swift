@@ -34,7 +34,8 @@ struct KeySlotTests {
     else:
         assert costs == {"rounds": 600000}
         opener = hashlib.pbkdf2_hmac("sha256", secret.encode(), salt, costs["rounds"])
-    private = serialization.load_der_private_key(unwrap(opener, slot["wrappedPrivateKey"], "slot private key"), None)
+    context = "slot private key 2" if "voucher" in slot else "slot private key"
+    private = serialization.load_der_private_key(unwrap(opener, slot["wrappedPrivateKey"], context), None)
     ephemeral, public = bytes.fromhex(slot["ephemeralKey"]), bytes.fromhex(slot["publicKey"])
     shared = private.exchange(ec.ECDH(), serialization.load_der_public_key(ephemeral))
     key = unwrap(derive(shared, "migrator slot", ephemeral + public), slot["wrappedKey"], "slot data key")
@@ -43,6 +44,10 @@ struct KeySlotTests {
         return "\\0".join(str({**slot, **kdf, **costs}.get(name, "")) for name in names.split()).encode()
 
     signed = "id kind label createdAt name salt memoryKiB passes lanes rounds publicKey wrappedPrivateKey"
+    if "voucher" in slot:
+        signed += " voucher"
+        fingerprint = hmac.digest(derive(key, "migrator slot voucher"), b"", "sha256").hex().encode()
+        assert slot["voucher"] == hmac.digest(derive(opener, "migrator slot voucher"), fingerprint, "sha256").hex()
     assert slot["mac"] == hmac.digest(derive(key, "migrator slot mac"), joined(signed), "sha256").hex()
     assert slot["checksum"] == hashlib.sha256(joined(signed + " mac ephemeralKey wrappedKey")).hexdigest()[:16]
     print(base64.b64encode(key).decode(), end="")

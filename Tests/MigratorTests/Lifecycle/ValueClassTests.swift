@@ -2,6 +2,11 @@ import Testing
 
 /// What run, verify and rollback do with each class of stored value. Row 7's email is the odd one.
 struct ValueClassTests {
+  /// With no value that opens, the key would be taken for the wrong one.
+  private static func oneOfOurs() throws -> String {
+    "UPDATE customers SET name = '\(try Fixture.sealed("hush name 1", for: "customers.name"))' WHERE id = 1"
+  }
+
   private static let odd = "SELECT email FROM customers WHERE id = 7"
 
   private func encrypted(_ engine: Engine, thenSettingEmailTo value: String) throws -> (Workspace, original: Dump) {
@@ -67,6 +72,7 @@ struct ValueClassTests {
     let foreign = try Fixture.sealed("hush", for: "customers.name", key: Fixture.otherKey)
     let app = try Workspace(engine, Fixture.customers() + "UPDATE customers SET name = '\(foreign)' WHERE id = 7")
     let original = try app.dump()
+    try app.execute(Self.oneOfOurs())
     #expect(try app.migrator("run", exits: 1).problems == ["foreign name 7"])
     #expect(try app.migrator("verify", exits: 1).problems == ["foreign name 7"])
     #expect(try app.dump().sealed == 39)
@@ -86,6 +92,7 @@ struct ValueClassTests {
       """
     let app = try Workspace(engine, Fixture.customers() + lookalikes)
     let original = try app.dump()
+    try app.execute(Self.oneOfOurs())
     #expect(try app.migrator("run", exits: 1).problems == ["damaged name 8", "foreign name 7"])
     try app.migrator("run --assume-plaintext")
     #expect(try app.migrator("verify").json["counts"]["sealed"] == 40)

@@ -140,7 +140,7 @@ struct OwnerKeyTests {
     try app.execute("UPDATE entries SET body = '\(Fixture.sealed("hush stray", for: "entries.body"))' WHERE id = 1")
     let key = try app.keyRow(of: 1).unwrap(with: mainKeys)
     try app.migrator("keygen --out new.key")
-    try app.migrator("rotate --new-key-file new.key --no-scrub")
+    try app.migrator("rotate --new-key-file new.key --no-scrub --keep-owner-keys")
     try app.migrator("run --key-file new.key")
     #expect(try app.entries(under: key) == [1, 4, 7])
   }
