@@ -102,7 +102,7 @@ final class BatchLoop {
       return idleBatches = 0
     }
     if walk.mode != .locked { try pacer.claimBatch() }
-    pacer.charge(rows: batch.count)
+    charge()
     (inFlight, idleBatches, locksRows) = (next, 0, false)
     if try rows.submit(next: next.isDone ? nil : page(in: next.range)) { try settle() }
   }
@@ -111,13 +111,18 @@ final class BatchLoop {
   private func pass(to next: Checkpoint) throws {
     rows.release()
     if pacer.options.countsPagesAsBatches && batch.count > 0 { try pacer.claimBatch() }
-    pacer.charge(rows: batch.count)
+    charge()
     idleBatches += 1
     locksRows = false
     accept(next) { if !walk.isSilent && $0.rows > 0 { pacer.show($0) } }
     guard savesCheckpoints else { return }
     unsaved.note(try next.vouched(by: walk.vouchingKey))
     if unsaved.isDue { try unsaved.save(to: store) }
+  }
+
+  /// A walk that is not paced leaves no wait for the next one either.
+  private func charge() {
+    if walk.mode != .locked { pacer.charge(rows: batch.count) }
   }
 
   private func settle() throws {

@@ -67,7 +67,7 @@ struct TwinTests {
       .postgres, "CREATE TABLE t (id int PRIMARY KEY, v numeric(6,2) NOT NULL); INSERT INTO t VALUES (1, 2.50)",
       policy: "t: {fields: {v: {into: v_ct}}}")
     let file = try app.text("SELECT pg_relation_filenode('t')")
-    try app.expectRoundTrip(sealing: 1) {
+    try app.expectRoundTrip(sealing: 1, flags: "--prefer ciphertext") {
       #expect(try app.text("SELECT pg_relation_filenode('t')") == file)
       try app.execute("UPDATE t SET v = NULL")
     }

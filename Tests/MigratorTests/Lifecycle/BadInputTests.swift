@@ -31,7 +31,7 @@ struct BadInputTests {
     let app = try Workspace(engine)
     for (policy, words) in [
       ("customer: {fields: [name]}", "`customers`"), ("customers: {fields: [emial]}", "`email`"),
-      ("customers: {feilds: [name]}", "migrator.yaml:2:22"),
+      ("customers: {feilds: [name]}", "migrator.yaml:3:22"),
       (#"customers: {when: "kindd = 1", fields: [name]}"#, "kindd"),
       (#"customers: {when: '"kindd" = ''x''', fields: [name]}"#, "kindd"),
       (#"customers: {when: "1 = 1); DELETE FROM customers; --", fields: [name]}"#, "when"),
@@ -113,8 +113,8 @@ struct BadInputTests {
     let app = try Workspace(engine)
     try app.migrator("run")
     try app.withStore { store in
-      var record = try #require(try store.records(in: .meta).first { $0.json.contains(/"(format|version)\w*":1\b/) })
-      record.json.replace(/("(?:format|version)\w*"):1\b/) { "\($0.1):999" }
+      var record = try #require(try store.records(in: .meta).first { $0.json.contains(/"(format|version)\w*":2\b/) })
+      record.json.replace(/("(?:format|version)\w*"):2\b/) { "\($0.1):999" }
       try store.transaction { try store.put(record) }
     }
     for command in ["run", "rollback"] { try expectRefusal(of: command, in: app, saying: "newer") }

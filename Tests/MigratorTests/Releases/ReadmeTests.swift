@@ -31,8 +31,9 @@ struct ReadmeTests {
     let pages = try FileManager.default.contentsOfDirectory(atPath: Repository.path("docs")).map { "docs/\($0)" }
     let readme = try Repository.text("README.md")
     #expect(pages.filter { !readme.contains("(\($0)") } == [])
-    for page in pages + ["README.md"] {
-      for link in try Repository.text(page).matches(of: /\]\(([^):#]*)(?:#([^)]+))?\)/) {
+    for page in pages + ["README.md", "CHANGELOG.md"] {
+      let prose = try Repository.text(page).replacing(/(?s)```.*?```/, with: "")
+      for link in prose.matches(of: /\]\(([^):#]*)(?:#([^)]+))?\)/) {
         let target = link.1.isEmpty ? page : page.hasPrefix("docs/") ? "docs/\(link.1)" : String(link.1)
         try #require(FileManager.default.fileExists(atPath: Repository.path(target)), "\(page) links to \(link.0)")
         guard let anchor = link.2 else { continue }
