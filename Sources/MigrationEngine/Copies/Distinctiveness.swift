@@ -26,7 +26,9 @@ enum Distinctiveness: UInt8, CaseIterable {
       self = .unmistakable
     } else if letters == 0 {
       guard digits >= 9 else { return nil }
-      self = digits >= 15 ? .unmistakable : .code
+      // Other long numbers, such as the greatest integer or a time in microseconds, can meet by chance.
+      let isCard = digits >= 15 && text.first.map("23456".utf8.contains) == true
+      self = isCard ? .unmistakable : .code
     } else if digits > 0 {
       self = text.count >= 8 ? .code : .word
     } else {

@@ -8,7 +8,8 @@ struct CopyTests {
   @Test(arguments: [
     ("ada@example.com", Distinctiveness.unmistakable), ("4111 1111 1111 1111", .unmistakable),
     ("tok_9f8e7d6c5b4a39281706", .unmistakable),
-    ("123-45-6789", .code), ("12 Elm Street", .code), ("Ada Lovelace", .phrase), ("Lovelace", .word),
+    ("123-45-6789", .code), ("9223372036854775807", .code), ("12 Elm Street", .code), ("Ada Lovelace", .phrase),
+    ("Lovelace", .word),
     ("2024-01-02 03:04:05", nil), ("2024-01-02T03:04:05Z", nil), ("02/01/2024", nil), ("123456789.25", nil),
     ("90210", nil), ("1234567", nil),
   ])
