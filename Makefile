@@ -13,13 +13,14 @@ LINK_FLAGS := --static-swift-stdlib --disable-local-rpath
 endif
 BINARY := .build/release/migrator
 PREFIX ?= /usr/local
+SLOW_TESTS := \.($(shell paste -s -d "|" Tests/slow-tests.txt))
 VENV := .build/venv
 COVERAGE := .build/coverage
 FUZZ := .build/fuzz
 FUZZ_TARGETS := envelope document snapshot export policy
 FUZZ_SECONDS := 180
 
-.PHONY: build install uninstall package test-install demo test coverage bench fuzz lint format clean
+.PHONY: build install uninstall package test-install demo test test-full coverage bench fuzz lint format clean
 
 # Leaves .build/release/migrator. BUILD_FLAGS go to `swift build`.
 build:
@@ -49,16 +50,21 @@ demo: build
 	@scripts/install-packages sqlite3
 	@scripts/demo
 
-# ARGS go to `swift test`, as in `make test ARGS="--filter MigrationPolicyTests"`.
+# The quick tests, with sampled faults. ARGS choose others, as in `make test ARGS="--filter FixtureTests"`.
 test:
 	@scripts/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)
 	@$(MAKE) --silent $(VENV)/installed
-	MIGRATOR_TEST_PYTHON="$(CURDIR)/$(VENV)/bin/python" scripts/with-postgres swift test $(ARGS)
+	MIGRATOR_TEST_PYTHON="$(CURDIR)/$(VENV)/bin/python" scripts/with-postgres swift test $(or $(ARGS),--skip '$(SLOW_TESTS)')
+
+# What `make test` leaves out: the slow tests, the dependent package, and a fault at every step.
+test-full:
+	MIGRATOR_TEST_FULL=1 $(MAKE) test ARGS="--filter '$(SLOW_TESTS)|FaultSweepTests'"
 
 # Fails if FieldCrypto or MigrationEngine has under 90% of its lines run. Leaves .build/coverage/lcov.info.
 coverage:
 	rm -rf $(COVERAGE)/profiles
-	MIGRATOR_TEST_PROFILES="$(CURDIR)/$(COVERAGE)/profiles" $(MAKE) test ARGS="--enable-code-coverage --scratch-path $(COVERAGE)"
+	MIGRATOR_TEST_FULL=1 MIGRATOR_TEST_PROFILES="$(CURDIR)/$(COVERAGE)/profiles" \
+	  $(MAKE) test ARGS="--enable-code-coverage --scratch-path $(COVERAGE)"
 	scripts/coverage $(COVERAGE)
 
 # ARGS go to bench/bench.py, as in `make bench ARGS="--part peers --engine sqlite"`.

@@ -1,6 +1,16 @@
 // swift-tools-version: 6.0
 import PackageDescription
 
+// The folder of Sources/Primitives that is compiled, and the libraries that it calls.
+let backEnd = (folder: "OpenSSL", libraries: ["CArgon2", "COpenSSL"] as [Target.Dependency])
+
+// What a layer may see. A target may import only what it lists, and CI checks that.
+let values: [Target.Dependency] = ["FieldCrypto", "Primitives", "Wording"]
+let storeAPI = values + ["StoreAPI"]
+let policy = values + ["LibraryFormats", "MigrationPolicy"]
+let engine = policy + ["MigrationEngine", "StoreAPI"]
+let features: [Target.Dependency] = ["Audit", "Discovery", "KeySlots", "OwnerKeys", "Transfer"]
+
 let package = Package(
   name: "migrator",
   platforms: [.macOS(.v15)],
@@ -11,23 +21,31 @@ let package = Package(
   ],
   targets: [
     .executableTarget(
-      name: "MigratorCLI",
-      dependencies: ["Administration", "CProcess", "FieldCrypto", "MigrationEngine", "MigrationPolicy", "MigratorKit"]),
-    .target(
-      name: "MigratorKit",
-      dependencies: ["FieldCrypto", "MigrationEngine", "MigrationPolicy", "PostgresStore", "SQLiteStore"]),
-    .target(name: "Administration", dependencies: ["FieldCrypto", "MigrationEngine", "MigrationPolicy"]),
-    .target(name: "SQLiteStore", dependencies: ["CSQLite", "FieldCrypto", "MigrationEngine"]),
-    .target(name: "PostgresStore", dependencies: ["CPostgres", "FieldCrypto", "MigrationEngine"]),
-    .target(name: "MigrationEngine", dependencies: ["FieldCrypto", "MigrationPolicy"]),
-    .target(name: "MigrationPolicy", dependencies: ["CYAML", "FieldCrypto"]),
-    .target(name: "FieldCrypto", dependencies: ["CArgon2", "COpenSSL", "CZlib"]),
+      name: "MigratorCLI", dependencies: engine + features + ["CProcess", "MigratorKit", "PolicyYAML"]),
+    .target(name: "MigratorKit", dependencies: engine + ["OwnerKeys", "PolicyYAML", "PostgresStore", "SQLiteStore"]),
 
-    .testTarget(name: "FieldCryptoTests", dependencies: ["FieldCrypto"]),
-    .testTarget(name: "MigrationPolicyTests", dependencies: ["MigrationPolicy"]),
+    .target(name: "Audit", dependencies: engine),
+    .target(name: "Discovery", dependencies: engine + ["PolicyYAML"]),
+    .target(name: "KeySlots", dependencies: engine),
+    .target(name: "OwnerKeys", dependencies: engine),
+    .target(name: "Transfer", dependencies: engine + ["OwnerKeys"]),
+    .target(name: "MigrationEngine", dependencies: policy + ["StoreAPI"]),
+
+    .target(name: "SQLiteStore", dependencies: storeAPI + ["CSQLite"]),
+    .target(name: "PostgresStore", dependencies: storeAPI + ["CPostgres"]),
+    .target(name: "StoreAPI", dependencies: values),
+
+    .target(name: "PolicyYAML", dependencies: policy + ["CYAML"]),
+    .target(name: "MigrationPolicy", dependencies: values + ["LibraryFormats"]),
+    .target(name: "LibraryFormats", dependencies: values + ["CZlib"]),
+    .target(name: "FieldCrypto", dependencies: ["Primitives"]),
+    .target(name: "Primitives", dependencies: backEnd.libraries, sources: ["Shared", backEnd.folder]),
+    .target(name: "Wording"),
+
+    .testTarget(name: "FieldCryptoTests", dependencies: values + ["LibraryFormats"]),
+    .testTarget(name: "MigrationPolicyTests", dependencies: policy + ["PolicyYAML"]),
     .testTarget(
-      name: "MigratorTests",
-      dependencies: ["Administration", "CPostgres", "CSQLite", "FieldCrypto", "MigrationEngine", "MigratorKit"]),
+      name: "MigratorTests", dependencies: engine + features + ["CPostgres", "CSQLite", "MigratorKit", "PolicyYAML"]),
 
     .systemLibrary(name: "CProcess"),
     .systemLibrary(name: "CSQLite", pkgConfig: "sqlite3", providers: [.apt(["libsqlite3-dev"]), .brew(["sqlite"])]),
@@ -43,8 +61,7 @@ let package = Package(
 if Context.environment["MIGRATOR_FUZZ"] != nil {
   package.targets += [
     .executableTarget(
-      name: "Fuzzer", dependencies: ["Administration", "CFuzzer", "FieldCrypto", "MigrationEngine", "MigrationPolicy"],
-      path: "Fuzz/Targets"),
+      name: "Fuzzer", dependencies: engine + ["CFuzzer", "PolicyYAML", "Transfer"], path: "Fuzz/Targets"),
     .systemLibrary(name: "CFuzzer", path: "Fuzz/CFuzzer"),
   ]
 }

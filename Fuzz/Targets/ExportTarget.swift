@@ -1,7 +1,7 @@
 import FieldCrypto
 import MigrationEngine
 
-@testable import Administration
+@testable import Transfer
 
 /// Reads an export to its end. An even first byte makes the rest a whole file, and an odd one the stream's plaintext,
 /// which mutated ciphertext would never reach.

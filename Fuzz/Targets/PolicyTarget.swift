@@ -1,5 +1,6 @@
 import Foundation
 import MigrationPolicy
+import PolicyYAML
 
 /// Loads the input as a policy, and resolves its database.
 struct PolicyTarget: FuzzTarget {

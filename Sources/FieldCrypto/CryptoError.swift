@@ -19,13 +19,11 @@ package enum CryptoError: Error, Equatable, CustomStringConvertible {
   case costOutOfBounds(String, ClosedRange<Int>)
   case rowBindingWithoutContext
   case notOfDeclaredType
-  case valueTooLarge(bytes: Int)
+
   case streamTruncated
   case streamAltered
   case streamClosed
   case streamTooLong
-  case argon2(reason: String)
-  case openSSL(operation: String, reason: String)
 
   package var description: String {
     switch self {
@@ -38,13 +36,12 @@ package enum CryptoError: Error, Equatable, CustomStringConvertible {
       "the key derivation's \(name) must be from \(bounds.lowerBound) to \(bounds.upperBound)"
     case .rowBindingWithoutContext: "a value cannot be bound to its row without being bound to its column"
     case .notOfDeclaredType: "the value is not of the type that the field's format takes"
-    case .valueTooLarge(let bytes): "a value of \(bytes) bytes is past the limit of 2 GiB"
+
     case .streamTruncated: "the encrypted stream is cut off"
     case .streamAltered: "the encrypted stream does not authenticate: it is altered, cut off, or under another key"
     case .streamClosed: "the encrypted stream has already finished or failed"
     case .streamTooLong: "the encrypted stream is past the limit of 2^32 segments"
-    case .argon2(let reason): "Argon2 could not derive a key: \(reason)"
-    case .openSSL(let operation, let reason): "OpenSSL could not \(operation): \(reason)"
+
     }
   }
 }

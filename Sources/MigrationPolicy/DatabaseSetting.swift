@@ -1,3 +1,5 @@
+import Wording
+
 /// A policy's `database`, as written. It may hold a password, so no error or description repeats it.
 package struct DatabaseSetting: Equatable, Sendable, CustomStringConvertible {
   private var text: Located<String>
@@ -48,6 +50,6 @@ package struct DatabaseSetting: Equatable, Sendable, CustomStringConvertible {
     if let value = environment[variable], !value.isEmpty { return value }
     throw PolicyError(
       "`database` needs the variable \(variable), which is \(environment[variable] == nil ? "not set" : "empty")",
-      hint: "set \(variable), or pass --database", at: text.location)
+      hint: "set \(variable), or pass \(option: .database)", at: text.location)
   }
 }

@@ -1,4 +1,5 @@
 import FieldCrypto
+import LibraryFormats
 
 /// One column's entry in a policy.
 package struct FieldPolicy: Equatable, Sendable {

@@ -1,8 +1,16 @@
+import FieldCrypto
+
 /// A place in a policy file. Lines and columns count from 1.
 package struct SourceLocation: Equatable, Sendable, CustomStringConvertible {
   package var file: String
   package var line: Int
   package var column: Int
+
+  package init(file: String, line: Int, column: Int) {
+    self.file = file
+    self.line = line
+    self.column = column
+  }
 
   package var description: String { "\(file):\(line):\(column)" }
 }

@@ -12,7 +12,7 @@ package struct Policy: Equatable, Sendable {
   /// The other fields that were listed.
   package var reviewed: [ReviewedField] = []
   /// The comments that name a column as one that cannot be encrypted, each from its `blockedMark` on.
-  var blockedNotes: Set<String> = []
+  package var blockedNotes: Set<String> = []
 
   package init(
     database: DatabaseSetting? = nil, batchSize: Int = Policy.defaultBatchSize,

@@ -1,5 +1,8 @@
 import FieldCrypto
 import MigrationEngine
+import PolicyYAML
+import StoreAPI
+import Wording
 
 // Which of the operator's secrets a command takes, and from where.
 extension Context {
@@ -31,8 +34,8 @@ extension Context {
         .usage, "no key was given",
         hint: "use --key-file or set \(KeySource.variableName); a passphrase needs --database, which holds the key")
     }
-    return try migrator(policy: .optional, credential: credential).session(.reading) { session in
-      try session.attempting(describesTables: false, session.dataKey)
+    return try database(policy: .optional, credential: credential).open(for: .reading) { database in
+      try database.runner.attempting(describesTables: false, database.vault.dataKey)
     }
   }
 
@@ -43,7 +46,7 @@ extension Context {
     if text.characterCount < Self.shortPassphrase {
       console.warn(
         "the new passphrase has under \(Self.shortPassphrase) characters, and whoever has a dump can guess at leisure",
-        hint: "`migrator keys passwd` changes it")
+        hint: "`\(command: .keysPasswd)` changes it")
     }
     return text.passphrase
   }

@@ -2,7 +2,9 @@ import Dispatch
 import MigrationEngine
 import MigrationPolicy
 import MigratorKit
+import PolicyYAML
 import Synchronization
+import Wording
 
 /// What a command has to work with.
 struct Context {
@@ -22,59 +24,35 @@ struct Context {
   let stop: StopRequest
 
   /// For a command that reports once, at its end.
-  func migrator(policy use: PolicyUse, loadsKey: Bool) throws -> Migrator {
-    try migrator(policy: use, credential: loadsKey ? credential() : Credential())
+  func database(policy use: PolicyUse, loadsKey: Bool) throws -> NamedDatabase {
+    try database(policy: use, credential: loadsKey ? credential() : Credential())
   }
 
   /// The credential comes last, so that nobody unlocks a keychain for a command whose policy is wrong.
-  func migrator(policy use: PolicyUse, credential: @autoclosure () throws -> Credential) throws -> Migrator {
+  func database(policy use: PolicyUse, credential: @autoclosure () throws -> Credential) throws -> NamedDatabase {
     let named = arguments.database ?? environment["MIGRATOR_DATABASE"]
     let policy = try policy(use, isDatabaseNamed: named != nil)
-    guard let database = try named ?? policy?.database?.resolve(environment: environment.variables) else {
+    guard let location = try named ?? policy?.database?.resolve(environment: environment.variables) else {
       throw MigrationError(
         .usage, "no database was given",
         hint: use == .unread
           ? "use --database, or set MIGRATOR_DATABASE"
           : "use --database, set MIGRATOR_DATABASE, or add `database` to the policy")
     }
-    var migrator = Migrator(database: database)
-    migrator.credential = try credential()
-    migrator.policy = policy
-    migrator.options = arguments.options
-    migrator.stop = stop
-    return migrator
+    var setup = Setup()
+    setup.policy = policy
+    setup.credential = try credential()
+    setup.credential.librarySecrets = environment.variables
+    setup.limits = arguments.limits
+    setup.snapshotDirectory = arguments.snapshotDirectory
+    setup.stop = stop
+    return NamedDatabase(location: DatabaseLocation(location), setup: setup)
   }
 
   /// For a command that walks rows: it shows its progress, and a signal stops it at the end of a batch.
-  func walkingMigrator(policy use: PolicyUse) throws -> Migrator {
+  func watchedDatabase(policy use: PolicyUse) throws -> NamedDatabase {
     Signals.watch(stop: stop, console: console)
-    var migrator = try migrator(policy: use, loadsKey: true)
-    migrator.onEvent = { [console] in console.show($0) }
-    return migrator
-  }
-
-  /// Waits for a call of the library, and gives its result whether or not that is "done", since both are printed.
-  ///
-  /// The main thread is not one of the cooperative pool's, and has to stay: it holds the mask that `Signals` set.
-  func outcome<Detail: Sendable>(of call: @escaping @Sendable () async throws -> Detail) throws -> Detail {
-    let result = Mutex<Result<Detail, any Error>>(.failure(CancellationError()))
-    let ended = DispatchSemaphore(value: 0)
-    Task.detached {
-      defer { ended.signal() }
-      do {
-        let detail = try await call()
-        result.withLock { $0 = .success(detail) }
-      } catch {
-        result.withLock { $0 = .failure(error) }
-      }
-    }
-    ended.wait()
-    do {
-      return try result.withLock { $0 }.get()
-    } catch let error as MigratorError {
-      guard let detail = error.detail as? Detail else { throw error.detail as? MigrationError ?? MigrationError(error) }
-      return detail
-    }
+    return try database(policy: use, loadsKey: true).showingEvents(on: console)
   }
 
   func namesDatabase() throws -> Bool {

@@ -3,3 +3,8 @@
 #else
   @_exported import Darwin
 #endif
+#if canImport(FoundationEssentials)
+  @_exported import FoundationEssentials
+#else
+  @_exported import Foundation
+#endif

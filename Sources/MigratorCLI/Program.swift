@@ -15,8 +15,9 @@ enum Program {
     let environment = Environment(ProcessInfo.processInfo.environment)
     let stop = StopRequest()
     let request = Result { try invocation.request() }
-    let target = if case .success(.perform(_, let arguments)) = request { Target(arguments) } else { Target() }
-    let console = Console(format: invocation.format, target: target, terminal: Terminal(environment), stop: stop)
+    var phrasing = FlagPhrasing()
+    if case .success(.perform(_, let arguments)) = request { phrasing = FlagPhrasing(pointingAs: arguments) }
+    let console = Console(format: invocation.format, phrasing: phrasing, terminal: Terminal(environment), stop: stop)
     do {
       switch try request.get() {
       case .version: try console.print(["migrator \(version)"])

@@ -18,21 +18,15 @@ public struct Migrator: Sendable {
     /// The key itself.
     public static func key(_ key: EncryptionKey) -> Credential { Credential(secrets: .init(key: key)) }
 
-    /// A passphrase that `migrator keys` has set. Each call that needs the key derives it again, which is slow on purpose.
+    /// A passphrase under which the database keeps its key. Each call that needs the key derives it again, which is slow on purpose.
     public static func passphrase(_ passphrase: String) -> Credential {
       Credential(secrets: .init(passphrase: Passphrase(passphrase)))
     }
   }
 
-  /// A SQLite file's path, or a `postgres://` URL.
-  package var database: String
-  package var policy: MigrationPolicy.Policy?
-  package var credential: MigrationEngine.Credential
-  package var options = Options()
-  /// Nil gives each call a request of its own, since one that was made cannot be taken back.
-  package var stop: StopRequest?
-  /// Hears every event before the work goes on, on the working thread or, with several jobs, on any of them.
-  package var onEvent: @Sendable (Event) -> Void = { _ in }
+  let location: DatabaseLocation
+  var setup = Setup()
+  private let owner: String?
 
   /// Opens nothing yet.
   ///
@@ -43,19 +37,23 @@ public struct Migrator: Sendable {
   ///   - owner: Narrows `run`, `verify` and `rollback` to this owner's rows, in the tables that have `key_per`. The
   ///     credential may then be the owner's own.
   ///   - snapshotDirectory: By default `<database>.snapshots` for SQLite, and `./migrator-snapshots` for Postgres.
+  ///   - librarySecrets: What the keys of Lockbox, Rails and Prisma are made from, by the names of those libraries'
+  ///     variables. By default they come from the process's environment.
   public init(
     database: String, policy: Policy? = nil, credential: Credential? = nil, owner: String? = nil,
-    snapshotDirectory: URL? = nil
+    snapshotDirectory: URL? = nil, librarySecrets: [String: String]? = nil
   ) {
-    self.database = database
-    self.policy = policy?.checked
-    self.credential = credential?.secrets ?? MigrationEngine.Credential()
-    (options.owner, options.snapshotDirectory) = (owner, snapshotDirectory?.path)
+    location = DatabaseLocation(database)
+    self.owner = owner
+    setup.policy = policy?.checked
+    setup.credential = credential?.secrets ?? MigrationEngine.Credential()
+    setup.credential.librarySecrets = librarySecrets ?? ProcessInfo.processInfo.environment
+    setup.snapshotDirectory = snapshotDirectory?.path
   }
 
   /// What `run` would do, and what stands in its way. It reads every row and writes nothing.
   public func plan() async throws(MigratorError) -> Plan {
-    Plan(try await perform(.planning) { try $0.plan() })
+    Plan(try await perform(.planning) { try Preview(in: $0).plan() })
   }
 
   /// Encrypts the policy's fields, or goes on with an interrupted run.
@@ -74,17 +72,17 @@ public struct Migrator: Sendable {
     _ options: RunOptions = RunOptions(), isolation: isolated (any Actor)? = #isolation,
     progress: (AsyncStream<Progress>) async -> Void = { _ in }
   ) async throws(MigratorError) -> Summary {
-    var migrator = self
-    (migrator.options.takesSnapshot, migrator.options.scrubs) = (options.takesSnapshot, options.scrubs)
-    let (summary, warnings) = try await migrator.perform(.writing, progress: progress) { session in
-      (try (options.sweeps ? nil : session.settledSummary()) ?? session.run(), session.warnings)
+    let (summary, warnings) = try await perform(.writing, progress: progress) { database in
+      let run = Run(options.forEngine(owner: owner), in: database)
+      let earlier = options.sweeps ? nil : try run.summaryIfDone()
+      return (try earlier ?? run.perform(), database.reporter.warnings)
     }
     return try Summary(summary, warnings: warnings)
   }
 
   /// What the database has recorded. It reads no row, and works during a run.
   public func status() async throws(MigratorError) -> Status {
-    Status(try await perform(.reading) { try $0.status() })
+    Status(try await perform(.reading) { try StatusReader(in: $0).read() })
   }
 
   /// Authenticates every protected value, and throws if one is plaintext or unreadable. It writes nothing.
@@ -94,9 +92,12 @@ public struct Migrator: Sendable {
   public func verify(
     isolation: isolated (any Actor)? = #isolation, progress: (AsyncStream<Progress>) async -> Void = { _ in }
   ) async throws(MigratorError) -> Verification {
-    var migrator = self
-    migrator.options.countsPagesAsBatches = options.maxBatches != nil
-    return try Verification(await migrator.perform(.reading, progress: progress) { try $0.verify() })
+    let result = try await perform(.reading, progress: progress) { database in
+      var options = Verify.Options()
+      options.owner = owner
+      return try Verify(options, in: database).perform()
+    }
+    return try Verification(result)
   }
 
   /// Decrypts in place and restores the schema. What the application has written since the run is kept.
@@ -107,10 +108,11 @@ public struct Migrator: Sendable {
     _ scope: RollbackScope = .latest, isolation: isolated (any Actor)? = #isolation,
     progress: (AsyncStream<Progress>) async -> Void = { _ in }
   ) async throws(MigratorError) -> Summary {
-    var migrator = self
-    migrator.options.scope = scope.migrations
-    let (summary, warnings) = try await migrator.perform(.writing, progress: progress) {
-      (try $0.rollback(), $0.warnings)
+    let (summary, warnings) = try await perform(.writing, progress: progress) { database in
+      var options = Rollback.Options()
+      options.owner = owner
+      options.migrations = scope.migrations
+      return (try Rollback(options, in: database).perform(), database.reporter.warnings)
     }
     return try Summary(summary, warnings: warnings)
   }

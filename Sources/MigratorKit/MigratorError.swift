@@ -1,4 +1,6 @@
 import MigrationEngine
+import StoreAPI
+import Wording
 
 /// Any outcome but "done". It never holds a value, a key or a password.
 public struct MigratorError: Error, Sendable, CustomStringConvertible {
@@ -21,14 +23,12 @@ public struct MigratorError: Error, Sendable, CustomStringConvertible {
   public let kind: Kind
   /// What happened, for a person.
   public let message: String
-  /// The next step, in the command line's words.
+  /// The next step.
   public private(set) var hint: String?
   /// The blockers, or the first few rows of each kind of fault.
   public private(set) var findings: [Migrator.Finding] = []
   /// What the call had warned of, if it ran to an end.
   public private(set) var warnings: [Migrator.Finding] = []
-  /// The engine's own account: a `MigrationError`, or the result of a call that ended but is not done.
-  package private(set) var detail: (any Sendable)?
 
   /// The message, with each finding on a line of its own.
   public var description: String { ([message] + findings.map(\.message)).joined(separator: "\n") }
@@ -47,16 +47,16 @@ extension MigratorError {
       case .stopped: .stopped
       }
     self.init(
-      kind: kind, message: PolicyText.removingPlace(from: error.message), hint: error.hint,
-      findings: error.blockers.map(Migrator.Finding.init), detail: error)
+      kind: kind, message: error.message, hint: error.hint?.text(in: LibraryPhrasing()),
+      findings: error.blockers.map(Migrator.Finding.init))
   }
 
   /// Nil if `summary` is done.
-  init?(_ summary: Summary, warnings: [Finding], detail: any Sendable) {
+  init?(_ summary: Summary, warnings: [Finding]) {
     if summary.status == .done { return nil }
     self.init(
-      kind: summary.status == .stopped ? .stopped : .failed, message: summary.message, hint: summary.hint,
-      findings: summary.problems.map(Migrator.Finding.init), warnings: warnings.map(Migrator.Finding.init),
-      detail: detail)
+      kind: summary.status == .stopped ? .stopped : .failed, message: summary.message,
+      hint: summary.hint?.text(in: LibraryPhrasing()),
+      findings: summary.problems.map(Migrator.Finding.init), warnings: warnings.map(Migrator.Finding.init))
   }
 }

@@ -1,4 +1,4 @@
-import MigrationEngine
+import StoreAPI
 
 /// A Postgres database, version 13 or later, reached directly or through a pooler in transaction mode.
 package final class PostgresStore {

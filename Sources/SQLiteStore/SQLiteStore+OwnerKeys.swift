@@ -1,9 +1,9 @@
 import FieldCrypto
-import MigrationEngine
+import StoreAPI
 
 extension SQLiteStore: OwnerKeyStore {
   private static let keyID = "substr(CAST(wrapped_dek AS text), 9, 16)"
-  private static let columnList = OwnerKeyTable.columns.joined(separator: ", ")
+  private static let columnList = OwnerKeyColumns.all.joined(separator: ", ")
 
   package func creation(ofOwnerKeys name: TableName, ownerTypes: [ColumnType]) -> SchemaChange {
     let type = ownerTypes.allSatisfy { SQLText.folded($0.sql).contains("int") } ? "integer" : "text"
@@ -43,7 +43,7 @@ extension SQLiteStore: OwnerKeyStore {
     try transaction { _ = try run("DELETE FROM \(table.name.sql)", where: query) }
   }
 
-  private func run(_ sql: String, where query: OwnerKeyQuery?, width: Int = OwnerKeyTable.columns.count) throws
+  private func run(_ sql: String, where query: OwnerKeyQuery?, width: Int = OwnerKeyColumns.all.count) throws
     -> [[Value?]]
   {
     let (condition, arguments): (String, [[Value]]) =

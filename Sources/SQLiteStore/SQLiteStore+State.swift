@@ -1,5 +1,5 @@
 import FieldCrypto
-import MigrationEngine
+import StoreAPI
 
 extension SQLiteStore: StateStore {
   package func hasState() throws -> Bool { try connection.hasTable(StateTable.meta.sqliteName) }

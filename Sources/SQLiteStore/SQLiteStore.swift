@@ -1,6 +1,6 @@
 import CSQLite
 import Dispatch
-import MigrationEngine
+import StoreAPI
 
 /// A SQLite file, or a copy of it in memory.
 package final class SQLiteStore {

@@ -1,6 +1,7 @@
 import Testing
 
 @testable import FieldCrypto
+@testable import LibraryFormats
 
 /// The vectors are from the tests and guides of ankane/lockbox, rails/rails and 47ng/cloak.
 struct LibraryFormatTests {
@@ -9,8 +10,8 @@ struct LibraryFormatTests {
   private func format(_ settings: LibrarySettings, _ shape: ValueShape = .text, secrets: String...) throws
     -> LibraryFormat
   {
-    let key = try settings.key?.make(from: secrets) ?? EncryptionKey(parsing: Self.zeros.utf8)
-    return try LibraryFormat(settings, shape: shape, table: "users", column: "license", key: key)
+    let key = try settings.key?.make(secrets) ?? EncryptionKey(parsing: Self.zeros.utf8)
+    return try LibraryFormat(settings, shape: shape, at: ContainerPlace(table: "users", column: "license", key: key))
   }
 
   private func seal(_ value: Value, with format: LibraryFormat) throws -> Value {
@@ -24,10 +25,8 @@ struct LibraryFormatTests {
     return Value(type, bytes[...])
   }
 
-  private func deterministic(_ digest: LibrarySettings.KeyDigest) -> LibrarySettings {
-    var settings = LibrarySettings(.rails)
-    (settings.digest, settings.isDeterministic) = (digest, true)
-    return settings
+  private func deterministic(_ digest: String) -> LibrarySettings {
+    LibrarySettings(RailsFormat(), options: ["digest": digest], isDeterministic: true)
   }
 
   @Test func lockboxDerivesAndOpensAsTheGemDoes() throws {
@@ -43,11 +42,11 @@ struct LibraryFormatTests {
   }
 
   @Test func deterministicRailsValuesMatchByteForByte() throws {
-    let old = try format(deterministic(.sha1), secrets: "test deterministic key", "testing key derivation salt")
+    let old = try format(deterministic("sha1"), secrets: "test deterministic key", "testing key derivation salt")
     let dune = #"{"p":"DIohhw==","h":{"iv":"wEPaDcJP3VNIxaiz","at":"X7+2xvvcu1k1if6Dy28Esw=="}}"#
     #expect(try seal(Value(text: "Dune"), with: old) == Value(text: dune))
     let new = try format(
-      deterministic(.sha256), secrets: "uhtk2DYS80OweAPnMLtrV2FhYIXaceAy", "g7Q66StqUQDQk9SJ81sWbYZXgiRogBwS")
+      deterministic("sha256"), secrets: "uhtk2DYS80OweAPnMLtrV2FhYIXaceAy", "g7Q66StqUQDQk9SJ81sWbYZXgiRogBwS")
     let email = #"{"p":"8BAc8dGXqxksThLNmKmbWG8=","h":{"iv":"NgqthINGlvoN+fhP","at":"1uVTEDmQmPfpi1ULT9Nznw=="}}"#
     #expect(try seal(Value(text: "tolkien@email.com"), with: new) == Value(text: email))
     var ignored: [UInt8] = []
@@ -58,7 +57,7 @@ struct LibraryFormatTests {
 
   @Test func aLongRailsValueIsDeflated() throws {
     let (rails, long) = (
-      try format(deterministic(.sha256), secrets: "a", "b"), Value(text: String(repeating: "ab", count: 50_000))
+      try format(deterministic("sha256"), secrets: "a", "b"), Value(text: String(repeating: "ab", count: 50_000))
     )
     let stored = try seal(long, with: rails)
     #expect(stored.bytes.count < 1000 && stored.bytes.contains(Array(#","c":true}"#.utf8)))
@@ -71,15 +70,15 @@ struct LibraryFormatTests {
   ])
   func prismaOpensWhatCloakSealed(message: String, plaintext: String) throws {
     let prisma = try format(
-      LibrarySettings(.prisma), secrets: "k1.aesgcm256.2itF7YmMYIP4b9NNtKMhIx2axGi6aI50RcwGBiFq-VA=")
+      LibrarySettings(PrismaFormat()), secrets: "k1.aesgcm256.2itF7YmMYIP4b9NNtKMhIx2axGi6aI50RcwGBiFq-VA=")
     #expect(try open(Value(text: "v1.aesgcm256.710bb0e2." + message), with: prisma) == Value(text: plaintext))
     #expect(try seal(Value(text: plaintext), with: prisma).bytes.starts(with: "v1.aesgcm256.710bb0e2.".utf8))
   }
 
   @Test func aValueOfAnotherTypeThanItsColumnsIsNotSealed() throws {
-    let text = try format(LibrarySettings(.cryptokit), .text)
+    let text = try format(LibrarySettings(CryptoKitFormat()), .text)
     #expect(text.canSeal(Value(text: "1")) && !text.canSeal(Value(.int, [0x31])) && !text.canSeal(Value(.blob, [0x31])))
-    let number = try format(LibrarySettings(.cryptokit), .number)
+    let number = try format(LibrarySettings(CryptoKitFormat()), .number)
     for value in [Value(.int, ArraySlice("-7".utf8)), Value(.real, ArraySlice("7.0".utf8)), Value(text: "soon")] {
       #expect(try open(seal(value, with: number), with: number) == value)
     }

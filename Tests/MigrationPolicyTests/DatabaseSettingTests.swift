@@ -1,4 +1,5 @@
 import MigrationPolicy
+import PolicyYAML
 import Testing
 
 struct DatabaseSettingTests {

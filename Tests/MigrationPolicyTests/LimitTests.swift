@@ -1,5 +1,6 @@
 import Foundation
 import MigrationPolicy
+import PolicyYAML
 import Testing
 
 struct LimitTests {

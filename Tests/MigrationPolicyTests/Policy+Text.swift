@@ -1,6 +1,8 @@
 import Foundation
 import MigrationPolicy
+import PolicyYAML
 import Testing
+import Wording
 
 let repository = URL(filePath: #filePath).appending(path: "../../..").standardized
 
@@ -25,7 +27,7 @@ func refusal(_ body: () throws -> Any) -> String {
     _ = try body()
     return "accepted"
   } catch {
-    return "\(error) | \((error as? PolicyError)?.hint ?? "no hint")"
+    return "\(error) | \((error as? PolicyError)?.hint?.text(in: LibraryPhrasing()) ?? "no hint")"
   }
 }
 

@@ -1,5 +1,6 @@
 import Foundation
 import MigrationPolicy
+import PolicyYAML
 import Testing
 
 /// Policies as editors, generators and the clipboard leave them.

@@ -1,8 +1,10 @@
 import FieldCrypto
 import Foundation
+import LibraryFormats
 import Testing
 
 @testable import MigrationPolicy
+@testable import PolicyYAML
 
 /// Keeps policies/schema.json in step with the loader.
 struct SchemaKeyTests {
@@ -14,16 +16,26 @@ struct SchemaKeyTests {
     }
   }
 
-  private func expect<Word: CaseIterable & RawRepresentable<String>>(_: Word.Type, at path: String) throws {
+  private func expect<Word: CaseIterable & RawRepresentable<String>>(
+    _: Word.Type, and others: [String] = [], at path: String
+  ) throws {
+    try expect(Word.allCases.map(\.rawValue) + others, at: path)
+  }
+
+  private func choices(of option: String) -> [String] {
+    FormatRegistry.all.flatMap(\.options).first { $0.name == option }?.choices ?? []
+  }
+
+  private func expect(_ expected: [String], at path: String) throws {
     let found = try member(path)
     let words = (found as? [String: Any]).map { Array($0.keys) } ?? found as? [String]
-    #expect(words?.sorted() == Word.allCases.map(\.rawValue).sorted(), "\(path)")
+    #expect(words?.sorted() == expected.sorted(), "\(path)")
   }
 
   @Test func theSchemaHasExactlyTheLoadersKeys() throws {
-    try expect(Policy.Key.self, at: "properties")
+    try expect(Policy.Key.self, and: FormatChoice.inheritedOptions, at: "properties")
     try expect(TablePolicy.Key.self, at: "definitions/table/properties")
-    try expect(FieldPolicy.Key.self, at: "definitions/field/properties")
+    try expect(FieldPolicy.Key.self, and: FormatChoice.fieldOptions, at: "definitions/field/properties")
     try expect(FieldPolicy.Lookup.Key.self, at: "definitions/lookup/properties")
   }
 
@@ -32,10 +44,10 @@ struct SchemaKeyTests {
     try expect(Sensitivity.self, at: "definitions/field/properties/sensitivity/enum")
     try expect(FieldPolicy.Binding.self, at: "definitions/field/properties/bind/enum")
     try expect(FieldPolicy.Foreign.self, at: "definitions/field/properties/foreign/enum")
-    try expect(LibrarySettings.DeclaredType.self, at: "definitions/field/properties/type/enum")
+    try expect(choices(of: "type"), at: "definitions/field/properties/type/enum")
     try expect(BlindIndex.Normalization.self, at: "definitions/step/enum")
-    try expect(FormatChoice.Name.self, at: "definitions/format/enum")
-    try expect(LibrarySettings.Encoding.self, at: "definitions/encoding/enum")
-    try expect(LibrarySettings.KeyDigest.self, at: "definitions/digest/enum")
+    try expect(FormatRegistry.names, at: "definitions/format/enum")
+    try expect(choices(of: "encoding"), at: "definitions/encoding/enum")
+    try expect(choices(of: "digest"), at: "definitions/digest/enum")
   }
 }

@@ -1,5 +1,7 @@
 import MigrationPolicy
+import PolicyYAML
 import Testing
+import Wording
 
 struct SpellingTests {
   @Test(arguments: [
@@ -11,8 +13,11 @@ struct SpellingTests {
   }
 
   @Test func aHintSuggestsOneNameOrListsTheFirstTen() {
-    #expect(Spelling.hint(for: "rnu", among: ["plan", "run"]) == "did you mean `run`?")
-    #expect(Spelling.hint(for: "migrate", among: ["plan", "run"]) == "choose from `plan`, `run`")
-    #expect(Spelling.hint(for: "migrate", among: (1...25).map { "c\($0)" }).hasSuffix("`c9`, `c10` and 15 more"))
+    #expect(Spelling.hint(for: "rnu", among: ["plan", "run"]).text(in: LibraryPhrasing()) == "did you mean `run`?")
+    #expect(
+      Spelling.hint(for: "migrate", among: ["plan", "run"]).text(in: LibraryPhrasing()) == "choose from `plan`, `run`")
+    #expect(
+      Spelling.hint(for: "migrate", among: (1...25).map { "c\($0)" }).text(in: LibraryPhrasing()).hasSuffix(
+        "`c9`, `c10` and 15 more"))
   }
 }

@@ -1,3 +1,5 @@
+import Primitives
+
 /// Why a key, a value or a stream could not be used. It never holds a key or a value, so it is safe to log.
 ///
 ///     do {
@@ -48,6 +50,9 @@ public struct FieldCryptoError: Error, Sendable, CustomStringConvertible {
       return try body()
     } catch let error as CryptoError {
       throw FieldCryptoError(error.kind, error.description)
+    } catch let error as PrimitiveError {
+      if case .messageTooLong = error { throw FieldCryptoError(.misuse, error.description) }
+      throw FieldCryptoError(.system, error.description)
     }
   }
 }
@@ -58,7 +63,7 @@ extension CryptoError {
     case .malformedKey, .unreadableKeyFile, .missingKey: .invalidKey
     case .wrongWrappingKey: .foreign
     case .streamTruncated, .streamAltered, .damagedWrappedKey, .costOutOfBounds: .damaged
-    case .valueTooLarge, .streamTooLong: .misuse
+    case .streamTooLong: .misuse
     default: .system
     }
   }

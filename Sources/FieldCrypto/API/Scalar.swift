@@ -86,9 +86,11 @@ extension Scalar where Self: BinaryFloatingPoint & LosslessStringConvertible {
 
   /// Postgres prints no `.0`, and turns to an exponent sooner than Swift does.
   private var postgresText: String {
-    guard isFinite else { return isNaN ? "NaN" : self < 0 ? "-Infinity" : "Infinity" }
+    if isNaN { return "NaN" }
+    guard isFinite else { return self < 0 ? "-Infinity" : "Infinity" }
     let text = abs(self).description
-    let (sign, whole) = (sign == .minus ? "-" : "", text.prefix { $0 != "." })
+    let sign = sign == .minus ? "-" : ""
+    let whole = text.prefix { $0 != "." }
     if text.contains("e") { return sign + text }
     guard whole.count > (Self.self == Float.self ? 6 : 15) else {
       return sign + (text.hasSuffix(".0") ? String(whole) : text)

@@ -35,8 +35,12 @@ public struct WrappedOwnerKey: Equatable, Sendable {
   /// A row as it was read.
   public init(owner: String, wrappedDEK: String, kekKDF: String, kdfSalt: String, kdfParams: String, schemeVersion: Int)
   {
-    (self.owner, self.wrappedDEK, self.kekKDF) = (owner, wrappedDEK, kekKDF)
-    (self.kdfSalt, self.kdfParams, self.schemeVersion) = (kdfSalt, kdfParams, schemeVersion)
+    self.owner = owner
+    self.wrappedDEK = wrappedDEK
+    self.kekKDF = kekKDF
+    self.kdfSalt = kdfSalt
+    self.kdfParams = kdfParams
+    self.schemeVersion = schemeVersion
   }
 
   /// Wraps `key` so that the passphrase alone opens it. Argon2id makes this slow on purpose.

@@ -36,7 +36,8 @@ package final class DocumentFormat: ValueFormat {
     }
     if survey.hasDamaged && (survey.opened.isEmpty || !survey.misplaced.isEmpty) { return .damaged }
     if survey.opened.isEmpty {
-      return survey.hasForeign ? .foreign : survey.plaintext.isEmpty ? .nothingToSeal : .plaintext
+      if survey.hasForeign { return .foreign }
+      return survey.plaintext.isEmpty ? .nothingToSeal : .plaintext
     }
     document.append(document.text.indices, replacing: survey.opened, to: &plaintext)
     if !survey.misplaced.isEmpty { return .misplaced(stored.type) }

@@ -23,16 +23,14 @@ package struct JSONDocument {
 
   /// How many objects and arrays may be open at once. It is SQLite's own limit.
   static let depthLimit = 1000
-  static let byteOrderMark: [UInt8] = [0xEF, 0xBB, 0xBF]
 
   let text: ArraySlice<UInt8>
   /// In the order of the text, so the root is first and a container is followed by its contents.
   let nodes: [Node]
 
   /// Nil unless `text` is one JSON value in UTF-8, within the limit.
-  init?(_ text: ArraySlice<UInt8>, allowsByteOrderMark: Bool = false) {
-    let hasMark = allowsByteOrderMark && text.starts(with: Self.byteOrderMark)
-    var scanner = JSONScanner(text.dropFirst(hasMark ? Self.byteOrderMark.count : 0))
+  package init?(_ text: ArraySlice<UInt8>, allowsByteOrderMark: Bool = false) {
+    var scanner = JSONScanner(allowsByteOrderMark ? text.withoutByteOrderMark : text)
     guard let nodes = scanner.scan() else { return nil }
     self.text = text
     self.nodes = nodes
@@ -49,11 +47,11 @@ package struct JSONDocument {
   }
 
   /// More than one if the object repeats the name.
-  func members(of parent: Int, named name: [UInt8]) -> [Int] {
+  package func members(of parent: Int, named name: [UInt8]) -> [Int] {
     children(of: parent).filter { nodes[$0].name.map(unescaped) == name[...] }
   }
 
-  func text(of node: Int) -> ArraySlice<UInt8> { text[nodes[node].range] }
+  package func text(of node: Int) -> ArraySlice<UInt8> { text[nodes[node].range] }
 
   /// What a string stands for; nil for any other value.
   func string(at node: Int) -> ArraySlice<UInt8>? {

@@ -41,7 +41,8 @@ struct JSONScanner {
     var hasEscapes = false
     if skip("\"") {
       guard let spelling = scanRestOfString() else { return false }
-      (kind, hasEscapes) = (.string, spelling.hasEscapes)
+      kind = .string
+      hasEscapes = spelling.hasEscapes
     } else if skip("{") || skip("[") {
       guard containers.count < JSONDocument.depthLimit else { return false }
       kind = text[start] == UInt8(ascii: "{") ? .object : .array
@@ -60,7 +61,8 @@ struct JSONScanner {
 
   private mutating func scanRestOfString() -> JSONDocument.Spelling? {
     let start = position
-    var (hasEscapes, isASCII) = (false, true)
+    var hasEscapes = false
+    var isASCII = true
     while let byte = next, byte >= 0x20 {
       position += 1
       if byte == UInt8(ascii: "\"") {

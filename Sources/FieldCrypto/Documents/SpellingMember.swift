@@ -1,3 +1,5 @@
+import Primitives
+
 /// An envelope's member `sp`: how its string was written in the document, where that was not the canonical way.
 /// Readers need only the string, but a rollback owes the bytes.
 final class SpellingMember {
@@ -22,7 +24,7 @@ final class SpellingMember {
     // JSON may end in white space, so a spelling is padded with that.
     let spaces = padding.map { $0.paddedCount(of: spelling.count - 1) - spelling.count } ?? 0
     let padded = spelling + repeatElement(UInt8(ascii: " "), count: spaces)
-    let member = Base64URL.encode(nonce + (try cipher.seal(padded, nonce: nonce, aad: aad)))
+    let member = Base64URL.encode(nonce + (try cipher.aes.seal(padded, nonce: nonce, aad: aad)))
     envelope.insert(
       contentsOf: Array(EnvelopeLayout.beforeSpelling.bytes) + member,
       at: envelope.count - EnvelopeLayout.end.utf8CodeUnitCount)
@@ -39,12 +41,12 @@ final class SpellingMember {
       let bytes = Base64URL.decode(Array(member)), bytes.count > AESGCM.nonceSize,
       let (cipher, aad) = try binding(to: envelope, in: row)
     else { return nil }
-    let padded = try cipher.open(bytes[AESGCM.nonceSize...], nonce: Array(bytes[..<AESGCM.nonceSize]), aad: aad)
+    let padded = try cipher.aes.open(bytes[AESGCM.nonceSize...], nonce: Array(bytes[..<AESGCM.nonceSize]), aad: aad)
     return padded.map { Array($0.trimmingASCIIWhiteSpace) }
   }
 
   /// The envelope's tag ties the spelling to that one envelope, and through it to the field, the path and the row.
-  private func binding(to envelope: ArraySlice<UInt8>, in row: RowContext) throws -> (AESGCM, aad: [UInt8])? {
+  private func binding(to envelope: ArraySlice<UInt8>, in row: RowContext) throws -> (EnvelopeCipher, aad: [UInt8])? {
     guard case .envelope(let envelope) = reader.read(Value(.text, envelope)) else { return nil }
     let aad = Self.label + envelope.sealed.suffix(AESGCM.tagSize)
     if case .key(let id) = envelope.label, let cipher = try keys.cipher(id, owner: row.owner) { return (cipher, aad) }

@@ -1,6 +1,8 @@
+import Primitives
+
 /// Unpadded base64url between buffers that the caller owns. Foundation's coder would allocate for every member of
 /// every envelope, and leave copies of keys that cannot be wiped.
-enum Base64URL {
+package enum Base64URL {
   private static let alphabet: StaticString = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_"
 
   /// Each character's six bits; 0xFF for a byte outside the alphabet. Never written after it is built.
@@ -18,10 +20,11 @@ enum Base64URL {
   static func contains(_ character: UInt8) -> Bool { sextets[Int(character)] < 64 }
 
   /// Writes `encodedCount(bytes.count)` characters at the start of `text`.
-  static func encode(_ bytes: UnsafeRawBufferPointer, into text: UnsafeMutableRawBufferPointer) {
+  package static func encode(_ bytes: UnsafeRawBufferPointer, into text: UnsafeMutableRawBufferPointer) {
     precondition(text.count >= encodedCount(bytes.count))
     let digits = alphabet.utf8Start
-    var (read, written) = (0, 0)
+    var read = 0
+    var written = 0
     while read &+ 3 <= bytes.count {
       let group = Int(bytes[read]) << 16 | Int(bytes[read &+ 1]) << 8 | Int(bytes[read &+ 2])
       text[written] = digits[group >> 18]
@@ -44,7 +47,9 @@ enum Base64URL {
   static func decode(_ text: UnsafeRawBufferPointer, into bytes: UnsafeMutableRawBufferPointer) -> Bool {
     precondition(bytes.count >= decodedCount(text.count))
     let table = sextets
-    var (read, written, seen) = (0, 0, 0)
+    var read = 0
+    var written = 0
+    var seen = 0
     func sextet(_ offset: Int) -> Int {
       let value = Int(table[Int(text[read &+ offset])])
       seen |= value
@@ -75,14 +80,14 @@ enum Base64URL {
     }
   }
 
-  static func encode(_ bytes: [UInt8]) -> [UInt8] {
+  package static func encode(_ bytes: [UInt8]) -> [UInt8] {
     var text: [UInt8] = []
     text.append(count: encodedCount(bytes.count)) { text in bytes.withUnsafeBytes { encode($0, into: text) } }
     return text
   }
 
   /// Takes `text` with or without padding.
-  static func decode(_ text: [UInt8]) -> [UInt8]? {
+  package static func decode(_ text: [UInt8]) -> [UInt8]? {
     let padding = text.suffix(2).reversed().prefix { $0 == UInt8(ascii: "=") }.count
     var bytes = [UInt8](repeating: 0, count: decodedCount(text.count - padding))
     let isValid = text.dropLast(padding).withUnsafeBytes { text in

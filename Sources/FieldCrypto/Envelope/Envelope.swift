@@ -1,3 +1,5 @@
+import Primitives
+
 /// A well-formed envelope, decoded but not yet authenticated. It points into its reader's scratch buffer.
 struct Envelope {
   enum Label {

@@ -2,7 +2,7 @@
 package final class EnvelopeFormat: ValueFormat {
   /// The value of `alg`.
   package static let marker = "AES-GCM-256"
-  static let paddedMarker = marker + "-PAD"
+  package static let paddedMarker = marker + "-PAD"
   /// How every envelope that we write begins.
   package static let prefix = #"{"v":1,"alg":"#
 
@@ -92,7 +92,7 @@ package final class EnvelopeFormat: ValueFormat {
     for cipher in try named.map({ [$0] }) ?? keys.candidates(owner: row.owner) {
       guard let current = try keys.currentCipher(owner: row.owner), underCurrentKeyToo || cipher.keyID != current.keyID
       else { continue }
-      if try cipher.open(envelope.sealed, nonce: envelope.nonce, aad: envelope.aad, into: &plaintext) {
+      if try cipher.aes.open(envelope.sealed, nonce: envelope.nonce, aad: envelope.aad, into: &plaintext) {
         return plaintext
       }
     }
@@ -108,7 +108,7 @@ package final class EnvelopeFormat: ValueFormat {
     try writer.append(content, isPadded: type.isPadded, under: cipher, aad: aad, trailer: trailer, to: &stored)
   }
 
-  private func namedCipher(of envelope: Envelope, in row: RowContext) throws -> AESGCM? {
+  private func namedCipher(of envelope: Envelope, in row: RowContext) throws -> EnvelopeCipher? {
     if case .key(let id) = envelope.label { try keys.cipher(id, owner: row.owner) } else { nil }
   }
 
@@ -135,7 +135,7 @@ package final class EnvelopeFormat: ValueFormat {
 
   /// Nil, with nothing appended, if the envelope does not open under `cipher`.
   private func authenticate(
-    _ envelope: Envelope, under cipher: AESGCM, in row: RowContext, into plaintext: inout [UInt8]
+    _ envelope: Envelope, under cipher: EnvelopeCipher, in row: RowContext, into plaintext: inout [UInt8]
   ) throws -> ValueClass? {
     let found: ValueClass
     if let type = envelope.type, type.isPadded == envelope.isPadded,
@@ -148,7 +148,7 @@ package final class EnvelopeFormat: ValueFormat {
       return nil
     }
     let start = plaintext.count
-    guard try cipher.open(envelope.sealed, nonce: envelope.nonce, aad: envelope.aad, into: &plaintext),
+    guard try cipher.aes.open(envelope.sealed, nonce: envelope.nonce, aad: envelope.aad, into: &plaintext),
       !envelope.isPadded || Padding.remove(from: &plaintext, after: start)
     else { return nil }
     return found

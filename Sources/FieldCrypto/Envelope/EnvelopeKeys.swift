@@ -1,10 +1,12 @@
+import Primitives
+
 /// Ready ciphers for the keys that a field meets. The keyring is asked only when the id or the owner changes.
 final class EnvelopeKeys {
   /// The keyring's last answer. "No such key" is remembered too.
   private struct Answer {
     var id: KeyID?
     var owner: OwnerID?
-    var cipher: AESGCM?
+    var cipher: EnvelopeCipher?
   }
 
   /// Enough for a column that is being rotated, while memory stays flat over any number of owners.
@@ -13,14 +15,14 @@ final class EnvelopeKeys {
   private let keyring: any Keyring
   private var current: Answer?
   private var named: Answer?
-  private var ciphers: [AESGCM] = []
+  private var ciphers: [EnvelopeCipher] = []
 
   init(keyring: any Keyring) {
     self.keyring = keyring
   }
 
   /// The cipher to seal with.
-  func currentCipher(owner: OwnerID?) throws -> AESGCM? {
+  func currentCipher(owner: OwnerID?) throws -> EnvelopeCipher? {
     if let current, current.owner == owner { return current.cipher }
     let cipher = try find(nil, owner: owner)
     current = Answer(id: nil, owner: owner, cipher: cipher)
@@ -28,7 +30,7 @@ final class EnvelopeKeys {
   }
 
   /// Nil if `id` is not one of ours.
-  func cipher(_ id: KeyID, owner: OwnerID?) throws -> AESGCM? {
+  func cipher(_ id: KeyID, owner: OwnerID?) throws -> EnvelopeCipher? {
     if let named, named.id == id, named.owner == owner { return named.cipher }
     let cipher = try find(id, owner: owner)
     named = Answer(id: id, owner: owner, cipher: cipher)
@@ -36,11 +38,11 @@ final class EnvelopeKeys {
   }
 
   /// What to try on an envelope that names no key of ours.
-  func candidates(owner: OwnerID?) throws -> [AESGCM] {
+  func candidates(owner: OwnerID?) throws -> [EnvelopeCipher] {
     try keyring.openingKeys(owner: owner).map(cipher)
   }
 
-  func retiredCiphers() throws -> [AESGCM] { try keyring.retiredKeys.map(cipher) }
+  func retiredCiphers() throws -> [EnvelopeCipher] { try keyring.retiredKeys.map(cipher) }
 
   func absence(of label: Envelope.Label, owner: OwnerID?) throws -> KeyAbsence? {
     if case .key(let id) = label {
@@ -50,15 +52,21 @@ final class EnvelopeKeys {
     }
   }
 
-  private func find(_ id: KeyID?, owner: OwnerID?) throws -> AESGCM? {
+  private func find(_ id: KeyID?, owner: OwnerID?) throws -> EnvelopeCipher? {
     try keyring.key(for: .values, id: id, owner: owner).map(cipher)
   }
 
-  private func cipher(for key: EncryptionKey) throws -> AESGCM {
+  private func cipher(for key: EncryptionKey) throws -> EnvelopeCipher {
     if let cipher = ciphers.first(where: { $0.keyID == key.id }) { return cipher }
     if ciphers.count == Self.cipherLimit { ciphers.removeFirst() }
-    let cipher = try AESGCM(key: key)
+    let cipher = try EnvelopeCipher(keyID: key.id, aes: AESGCM(key: key))
     ciphers.append(cipher)
     return cipher
   }
+}
+
+/// A cipher, and the id by which envelopes name its key.
+struct EnvelopeCipher {
+  let keyID: KeyID
+  let aes: AESGCM
 }

@@ -1,3 +1,5 @@
+import Primitives
+
 /// The fixed text of an envelope in canonical order, which the writer emits and the fast reader expects.
 enum EnvelopeLayout {
   static var header: StaticString { #"{"v":1,"alg":"AES-GCM-256""# }

@@ -1,3 +1,5 @@
+import Primitives
+
 /// Tells what a stored value looks like, with no key. Canonical envelopes and ordinary plaintext are recognised
 /// without allocating; only what is left goes to the JSON decoder.
 struct EnvelopeReader {

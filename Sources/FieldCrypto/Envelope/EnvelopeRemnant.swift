@@ -1,3 +1,5 @@
+import Primitives
+
 /// What can still be read of a damaged envelope. With a whole nonce, it tells whether the envelope held a given value.
 package struct EnvelopeRemnant {
   /// The start of a member's text, up to the first character that cannot be part of it.

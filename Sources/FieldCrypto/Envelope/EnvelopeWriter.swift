@@ -1,3 +1,5 @@
+import Primitives
+
 /// Seals values, and writes their envelopes in canonical order straight into the caller's buffer.
 final class EnvelopeWriter {
   private let nonces: NonceSource
@@ -10,14 +12,14 @@ final class EnvelopeWriter {
 
   /// Appends nothing if it throws.
   func append(
-    _ plaintext: ArraySlice<UInt8>, isPadded: Bool, under cipher: AESGCM, aad: [UInt8], trailer: [UInt8],
+    _ plaintext: ArraySlice<UInt8>, isPadded: Bool, under cipher: EnvelopeCipher, aad: [UInt8], trailer: [UInt8],
     to stored: inout [UInt8]
   ) throws {
     let count = plaintext.count
     let nonce = try nonces.next()
     let sealed = scratch.take(count + AESGCM.tagSize)
     try plaintext.withUnsafeBytes { plaintext in
-      try aad.withUnsafeBytes { try cipher.seal(plaintext, nonce: nonce, aad: $0, into: sealed) }
+      try aad.withUnsafeBytes { try cipher.aes.seal(plaintext, nonce: nonce, aad: $0, into: sealed) }
     }
 
     let keyID = digits(of: cipher.keyID)

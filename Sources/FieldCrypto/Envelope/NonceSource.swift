@@ -1,3 +1,5 @@
+import Primitives
+
 /// Random nonces for one thread.
 final class NonceSource {
   private let nonces: UnsafeMutableRawBufferPointer

@@ -1,4 +1,4 @@
-import COpenSSL
+import Primitives
 
 extension EncryptionKey {
   /// HMAC-SHA256 of `message`, in hex.
@@ -6,7 +6,6 @@ extension EncryptionKey {
 
   /// Compares in constant time.
   package func isCode(_ claimed: String, of message: [UInt8]) throws -> Bool {
-    let (claimed, actual) = (Array(claimed.utf8), Array(try code(of: message).utf8))
-    return claimed.count == actual.count && CRYPTO_memcmp(claimed, actual, actual.count) == 0
+    HMAC.areEqual(Array(claimed.utf8), Array(try code(of: message).utf8))
   }
 }

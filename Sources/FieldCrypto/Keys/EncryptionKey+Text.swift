@@ -1,3 +1,5 @@
+import Primitives
+
 // A key as people keep it. It never becomes a `String`, whose storage cannot be wiped.
 extension EncryptionKey {
   private static let textLimit = SecretFile.limit
@@ -34,7 +36,7 @@ extension EncryptionKey {
   /// The result starts with the key's bytes.
   private static func decode(_ saved: [UInt8]) throws -> [UInt8] {
     if saved.starts(with: [0xFF, 0xFE]) || saved.starts(with: [0xFE, 0xFF]) { throw CryptoError.malformedKey(.utf16) }
-    let text = saved.dropFirst(saved.starts(with: [0xEF, 0xBB, 0xBF]) ? 3 : 0).trimmingASCIIWhiteSpace
+    let text = saved[...].withoutByteOrderMark.trimmingASCIIWhiteSpace
     guard !text.isEmpty else { throw CryptoError.malformedKey(.empty) }
     guard !text.contains(where: \.isASCIIWhiteSpace) else { throw CryptoError.malformedKey(.innerWhiteSpace) }
     guard text.allSatisfy({ Hex.value(of: $0) != nil }), text.count != base64Count else {

@@ -1,3 +1,5 @@
+import Primitives
+
 // A wrapped key is an ordinary blob envelope, so whatever reads values can read it too.
 extension EncryptionKey {
   /// Seals `key` for storage. `context` says what it is for, and must be given again to unwrap it.

@@ -1,3 +1,5 @@
+import Primitives
+
 /// A 256-bit key. Its bytes are lent to closures, wiped when it is released, and never printed.
 public final class EncryptionKey: Sendable {
   static let size = 32
@@ -7,10 +9,10 @@ public final class EncryptionKey: Sendable {
   /// For an owner's key, those that rotations have replaced with it, newest first. They still open values.
   package let earlier: [EncryptionKey]
   /// Written only by the initializer.
-  nonisolated(unsafe) private let secret: SecretBytes
+  nonisolated(unsafe) let secret: SecretBytes
 
   /// `fill` writes the key straight into protected memory.
-  init(earlier: [EncryptionKey] = [], filledBy fill: (UnsafeMutableRawBufferPointer) throws -> Void) throws {
+  package init(earlier: [EncryptionKey] = [], filledBy fill: (UnsafeMutableRawBufferPointer) throws -> Void) throws {
     let secret = SecretBytes(count: Self.size)
     var id: [UInt8] = []
     try secret.withBytes { key in
@@ -46,7 +48,7 @@ public final class EncryptionKey: Sendable {
     try EncryptionKey { output in try withBytes { try HKDF.derive(from: $0, salt: salt, info: info, into: output) } }
   }
 
-  func withBytes<R>(_ body: (UnsafeRawBufferPointer) throws -> R) rethrows -> R {
+  package func withBytes<R>(_ body: (UnsafeRawBufferPointer) throws -> R) rethrows -> R {
     try secret.withBytes { try body(UnsafeRawBufferPointer($0)) }
   }
 }

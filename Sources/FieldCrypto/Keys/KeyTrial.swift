@@ -1,3 +1,5 @@
+import Primitives
+
 /// Tells whether a value that names no key opens under one of some keys, wherever it belongs. It serves one thread.
 package final class KeyTrial {
   private let envelopes: EnvelopeFormat

@@ -1,3 +1,5 @@
+import Primitives
+
 /// Wraps and unwraps any number of owners' keys under one key. It serves one thread.
 package final class OwnerKeyWrapper {
   private let id: KeyID

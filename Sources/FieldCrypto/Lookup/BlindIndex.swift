@@ -1,3 +1,5 @@
+import Primitives
+
 /// One field's blind index: a keyed hash that finds equal values without decrypting them. It serves one thread.
 package final class BlindIndex {
   /// A step that makes values equal before they are hashed. The rules are ASCII only, so any language can repeat them.
@@ -18,7 +20,8 @@ package final class BlindIndex {
 
   /// Appends 64 lowercase hex digits. The type is not hashed: a search for the text `42` finds the integer too.
   package func index(of plaintext: ArraySlice<UInt8>, into text: inout [UInt8]) throws {
-    try hmac.appendHexCode(of: steps.isEmpty ? plaintext : Self.normalized(plaintext, by: steps)[...], to: &text)
+    let normalized = steps.isEmpty ? plaintext : Self.normalized(plaintext, by: steps)[...]
+    Hex.append(try hmac.code(of: normalized), to: &text)
   }
 
   package static func normalized(_ bytes: ArraySlice<UInt8>, by steps: [Normalization]) -> [UInt8] {

@@ -1,3 +1,5 @@
+import Primitives
+
 /// A secret that a person types, in Unicode's form NFC, so that it does not matter how a keyboard composed it.
 /// Its bytes are wiped when it is released, and never printed.
 package final class Passphrase: Sendable {

@@ -1,3 +1,5 @@
+import Primitives
+
 /// A deliberately slow way from a passphrase to a key. Its three parts are stored, and none is secret.
 package struct PassphraseKDF: Equatable, Codable, Sendable {
   package enum Name: String, CaseIterable, Codable, Sendable {
@@ -19,7 +21,9 @@ package struct PassphraseKDF: Equatable, Codable, Sendable {
   package var costs: Costs
 
   package init(name: Name, salt: String, costs: Costs) {
-    (self.name, self.salt, self.costs) = (name, salt, costs)
+    self.name = name
+    self.salt = salt
+    self.costs = costs
   }
 
   /// With today's costs and a fresh salt.

@@ -1,3 +1,5 @@
+import Primitives
+
 /// A passphrase that is drawn at random, to be kept on paper: 28 characters of Crockford's base 32, which is 140 bits,
 /// and 4 more as a checksum.
 package struct RecoveryCode: Sendable {

@@ -1,3 +1,5 @@
+import Primitives
+
 /// Decrypts Tink's AES-GCM-HKDF stream, holding one segment at a time.
 ///
 /// Every segment that it returns is authentic, but the stream is known to be whole only once `read` returns nil.

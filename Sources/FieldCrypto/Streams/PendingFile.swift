@@ -1,3 +1,5 @@
+import Primitives
+
 #if canImport(Glibc)
   import Glibc
 #else
@@ -19,7 +21,9 @@ package struct PendingFile {
     var status = stat()
     guard lstat(path, &status) != 0 else { throw Self.exists(path) }
     let folder = path.lastIndex(of: "/").map { String(path[...$0]) } ?? "./"
-    (self.path, self.folder, self.permissions) = (path, folder, permissions)
+    self.path = path
+    self.folder = folder
+    self.permissions = permissions
     let linkable = triesLinking ? Self.openLinkable(in: folder, permissions) : -1
     file = try linkable >= 0 ? OpenFile(linkable, opened: "create", at: path) : Self.unlinked(in: folder, for: path)
   }
@@ -71,7 +75,8 @@ package struct PendingFile {
 
   /// For the moments in which an unfinished file has a name.
   private static func deferringSignals<Result>(_ body: () throws -> Result) rethrows -> Result {
-    var (all, before) = (sigset_t(), sigset_t())
+    var all = sigset_t()
+    var before = sigset_t()
     sigfillset(&all)
     pthread_sigmask(SIG_BLOCK, &all, &before)
     defer { pthread_sigmask(SIG_SETMASK, &before, nil) }

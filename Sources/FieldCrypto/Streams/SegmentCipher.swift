@@ -1,3 +1,5 @@
+import Primitives
+
 /// The header, key and nonces of Tink's AES-GCM-HKDF stream, which both directions share.
 ///
 /// A nonce holds its segment's number and whether it is the last, so no segment can be moved or dropped unnoticed.

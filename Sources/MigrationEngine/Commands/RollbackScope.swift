@@ -1,14 +1,25 @@
-import MigrationPolicy
+import StoreAPI
+import Wording
 
 /// The fields that a rollback undoes, by table id.
-struct RollbackScope {
+package struct RollbackScope {
+  package enum Migrations: Equatable, Sendable {
+    case latest
+    case one(Int)
+    case all
+  }
+
+  let isOfMissingFields: Bool
   private(set) var fields: [Int: Set<String>] = [:]
   private(set) var migrations: [Int] = []
 
-  init(_ options: Options, state: State, catalog: Catalog) throws {
-    if options.purges && (options.scope != .all || !options.tables.isEmpty) {
-      throw MigrationError(.usage, "--purge removes all of migrator's state", hint: "use it with --all and no --table")
+  init(_ options: Rollback.Options, state: State, catalog: Catalog) throws {
+    if options.purges && (options.migrations != .all || !options.tables.isEmpty) {
+      throw MigrationError(
+        .usage, "a purge removes all of migrator's state",
+        hint: "use \(option: .purge) with \(option: .all) and no \(option: .table)")
     }
+    isOfMissingFields = options.isOfMissingFields
     let recorded = state.tables.map(\.name)
     let named = try options.tables.map { written in
       // A table that is no longer recorded has been rolled back already.
@@ -19,10 +30,11 @@ struct RollbackScope {
       }
       return name
     }
-    let isChosen = try Self.choice(options.scope, in: state)
+    let isChosen = try Self.choice(options.owner == nil ? options.migrations : .all, in: state)
     for table in state.tables where named.isEmpty || named.contains(table.name) {
+      guard options.owner == nil || table.hasOwners else { continue }
       let chosen = table.fields.filter {
-        options.forgetsMissing ? catalog.absence(of: $0, in: table) != nil : isChosen($0)
+        isOfMissingFields ? catalog.absence(of: $0, in: table) != nil : isChosen($0)
       }
       if !chosen.isEmpty || !table.abandonedEdits.isEmpty { fields[table.id] = Set(chosen.map(\.column)) }
       migrations += chosen.map(\.migration)
@@ -32,13 +44,13 @@ struct RollbackScope {
 
   /// Plain `rollback` means the latest migration even once that is undone, so that typing it twice is harmless.
   /// Only an unfinished rollback of an older one comes before it.
-  private static func choice(_ scope: Options.Scope, in state: State) throws -> (ProtectedField) -> Bool {
+  private static func choice(_ scope: Migrations, in state: State) throws -> (ProtectedField) -> Bool {
     switch scope {
     case .all:
       return { _ in true }
-    case .migration(let id):
+    case .one(let id):
       guard state.migrations.contains(where: { $0.id == id }) else {
-        throw MigrationError(.usage, "there is no migration \(id)", hint: "`migrator status` lists them")
+        throw MigrationError(.usage, "there is no migration \(id)", hint: "`\(command: .status)` lists them")
       }
       return { $0.migration == id }
     case .latest:

@@ -1,182 +1,165 @@
-import FieldCrypto
+import StoreAPI
+import Wording
 
-extension Session {
-  /// Snapshot, prepare, encrypt, validate, scrub: whichever of them the database still needs.
-  package func run() throws -> Summary {
-    if let owner = options.owner { return try perform("run", OwnerRun(session: self, owner: owner).encrypt) }
-    let run = Run(session: self)
-    return try perform("run", run.attempt)
+/// `run`: snapshot, prepare, encrypt, validate and scrub; whichever of them the database still needs.
+package final class Run {
+  package struct Options: Sendable {
+    /// Narrows it to this owner's rows.
+    package var owner: String?
+    package var takesSnapshot = true
+    package var scrub = ScrubChoice.limited
+    package var consent = Consent()
+
+    package init() {}
   }
 
-  /// How a run ends if the policy encrypts nothing and nothing is recorded. It then needs no key, and leaves no state.
-  func idleSummary(of planner: Planner) -> Summary? {
-    guard planner.drafts.isEmpty, state.tables.isEmpty else { return nil }
-    for warning in planner.findings.warnings { warn(warning) }
-    return Summary(.done, "nothing to encrypt; the database is as it was")
-  }
-}
-
-final class Run {
   /// Passes over rows that keep arriving, before the operator is told.
   static let sweeps = 3
 
-  private let session: Session
-  private var options: Options { session.options }
-  private var encrypted = 0
-  private var refused: [Int: Tally] = [:]
-  private var validated: [Int: Tally] = [:]
+  let options: Options
+  let runner: Runner
+  let ledger: Ledger
+  let vault: KeyVault
+  let tables: Tables
+  let reporter: Reporter
+  let snapshots: Snapshots
+  let scrubber: Scrubber
+  let owners: any Owners
+  let surveyor: Surveyor
 
-  init(session: Session) {
-    self.session = session
+  private(set) var encrypted = 0
+  /// These are by table id.
+  private(set) var refused: [Int: Tally] = [:]
+  private(set) var validated: [Int: Tally] = [:]
+
+  package init(_ options: Options, in database: OpenDatabase) {
+    self.options = options
+    runner = database.runner
+    ledger = database.ledger
+    vault = database.vault
+    tables = database.tables
+    reporter = database.reporter
+    snapshots = database.snapshots
+    scrubber = database.scrubber
+    owners = database.owners
+    surveyor = database.surveyor
   }
 
-  func attempt() throws -> Summary {
-    let planner = try Planner(policy: session.requirePolicy(), catalog: session.catalog, state: session.state)
-    if let summary = session.idleSummary(of: planner) { return summary }
-    if session.hasKey || planner.findings.blockers.isEmpty { _ = try session.dataKey() }
-    let plan = try session.plan(planner, measuresAll: false)
-    guard plan.blockers.isEmpty else { throw MigrationError(blockers: plan.blockers) }
-    for warning in plan.warnings { session.warn(warning) }
-    try session.store.clearInterruptedScrub()
+  package func perform() throws -> Summary { try runner.perform("run", attempt) }
 
-    try session.adopt(planner.drafts, as: planner.nextMigration)
-    try snapshot()
-    try session.prepare(planner.drafts)
-    var sweeps = 0
-    var unvalidated = tables
-    while true {
-      try encrypt()
+  func attempt() throws -> Summary {
+    let planner = try tables.planner()
+    if let summary = idleSummary(of: planner) { return summary }
+    let drafts = try admit(planner)
+    let steps = try Planner.steps(of: drafts, catalog: tables.catalog, state: ledger.state)
+
+    try tables.store.clearInterruptedScrub()
+    try adopt(drafts, as: planner.nextMigration)
+    try takeSnapshots()
+    try prepare(steps.of(.prepare))
+    try owners.storeNewKey(snapshots: snapshots)
+    var unvalidated = listedTables
+    for sweep in 0...Self.sweeps {
+      try encrypt(steps.of(.encrypt))
       try validate(unvalidated)
-      unvalidated = tables.filter(needsSweep)
-      guard !unvalidated.isEmpty, sweeps < Self.sweeps else { break }
-      sweeps += 1
-      try session.commit { state in
-        for table in unvalidated { state.update(table: table.id) { $0.owed = [.encrypt, .validate, .scrub] } }
+      unvalidated = listedTables.filter(needsSweep)
+      guard !unvalidated.isEmpty, sweep < Self.sweeps, vault.scope.isWhole else { break }
+      try ledger.commit { state in
+        for table in unvalidated { state.update(table: table.id) { $0.progress.restart() } }
       }
     }
     return try finish()
   }
 
-  private var tables: [ProtectedTable] { session.state.tables.filter { !$0.listedFields.isEmpty } }
+  var listedTables: [ProtectedTable] {
+    ledger.state.tables.filter { !$0.listedFields.isEmpty && vault.scope.covers($0) }
+  }
 
-  private func snapshot() throws {
-    let snapshots = Snapshots(session: session)
-    for migration in session.state.liveMigrations where migration.status != .done {
+  private var context: StepContext {
+    StepContext(ledger: ledger, tables: tables, reporter: reporter, consent: options.consent)
+  }
+
+  /// One owner's run takes none, since it would be under a key that they do not have.
+  private func takeSnapshots() throws {
+    for migration in ledger.state.liveMigrations where migration.status != .done && vault.scope.isWhole {
       if migration.snapshot.status == .pending {
-        try session.phase(.snapshot) { try snapshots.take(for: migration) }
+        try reporter.phase(.snapshot) {
+          try options.takesSnapshot ? snapshots.take(for: migration) : snapshots.skip(migration)
+        }
       } else {
         try snapshots.check(migration)
       }
     }
   }
 
-  private func encrypt() throws {
-    let owing = tables.filter { $0.owed.contains(.encrypt) }
-    guard !owing.isEmpty else { return }
-    let options = options
-    try session.phase(.encrypt) {
-      var (seals, mainSeals) = (0, 0)
-      for table in owing {
-        let layout = try session.layout(table.listedFields, of: table, for: options.sealingPurpose)
-        let tally = try session.walk(layout, in: .encrypt) { try Encryptor(layout, keyring: $0, options: options) }
+  private func prepare(_ steps: [any Step]) throws {
+    guard !steps.allSatisfy({ $0.isDone(in: tables) }) || ledger.state.migrations.last?.status == .encrypting else {
+      return try owners.prepare()
+    }
+    try reporter.phase(.prepare) {
+      try owners.prepare()
+      for step in steps { _ = try step.apply(in: context) }
+    }
+  }
+
+  private func encrypt(_ steps: [any Step]) throws {
+    let due = steps.filter { !$0.isDone(in: tables) }
+    guard !due.isEmpty else { return }
+    try reporter.phase(.encrypt) {
+      var seals = 0
+      var mainKeySeals = 0
+      for step in due {
+        guard let tally = try step.apply(in: context).tally else { continue }
         seals += tally.counts[.encrypted]
-        if table.ownerColumn == nil { mainSeals += tally.counts[.encrypted] }
-        refused[table.id] = tally.counts[.rejected] > 0 ? tally : nil
+        if ledger.state[table: step.tableID]?.hasOwners == false { mainKeySeals += tally.counts[.encrypted] }
+        refused[step.tableID] = tally.counts[.rejected] > 0 ? tally : nil
       }
-      try session.transaction { state in
-        try session.walker.clear([.encrypt, .validate])
-        state.key?.seals += mainSeals
-        for table in owing { state.update(table: table.id) { $0.owed = [.validate, .scrub] } }
-        for migration in state.migrations where migration.status == .encrypting {
-          state.update(migration: migration.id) { $0.status = .validating }
+      if vault.scope.isWhole {
+        try ledger.transaction { state in
+          try tables.walker.clear([.encrypt, .validate])
+          state.finishEncrypting(due.map(\.tableID), mainKeySeals: mainKeySeals)
         }
       }
       encrypted += seals
     }
   }
 
-  private func validate(_ tables: [ProtectedTable]) throws {
-    try session.phase(.validate) {
-      for table in tables {
+  private func validate(_ records: [ProtectedTable]) throws {
+    try reporter.phase(.validate) {
+      for table in records {
         // The key is chosen again, since a row whose key is NULL may have arrived.
-        try session.refresh(table.name)
-        let layout = try session.layout(table.listedFields, of: table, for: .reading)
-        let tally = try session.validate(layout, mode: .resumable)
-
-        for (slot, counts) in zip(layout.slots, tally.fields) where slot.field.paths != nil {
-          guard counts[.excluded] > 0, counts.total(of: [.sealed] + Outcome.faults) == 0 else { continue }
-          session.warn(
-            Finding(
-              .unmatchedPaths, table.name, slot.field.column,
-              "has no value that its `paths` select, so nothing in it is encrypted",
-              remedy: "compare the paths with a document; names are case-sensitive"))
-        }
+        try tables.refresh(table.name)
+        let layout = try tables.layout(table.listedFields, of: table, for: .reading, consent: options.consent)
+        let tally = try tables.validate(layout, mode: .resumable)
+        if vault.scope.isWhole { warnOfUnmatchedPaths(in: layout, after: tally) }
         validated[table.id] = tally
       }
-      guard try session.walker.hasCheckpoints(of: .validate) else { return session.walker.forgetUnsaved() }
-      try session.transaction { _ in try session.walker.clear([.validate]) }
+      guard vault.scope.isWhole, try tables.walker.hasCheckpoints(of: .validate) else {
+        return tables.walker.forgetUnsaved()
+      }
+      try ledger.transaction { _ in try tables.walker.clear([.validate]) }
     }
   }
 
-  /// What another pass can put right. Rows that the database has refused would only be refused again.
-  private var fixable: [Outcome] {
-    Outcome.pending + (options.assumesPlaintext ? [.damaged, .foreign, .alreadyEncrypted] : [])
-      + (options.prefer == nil ? [] : [.twinDiffers]) + (options.prefer == .plaintext ? [.damaged] : [])
+  private func warnOfUnmatchedPaths(in layout: TableLayout, after tally: Tally) {
+    for (slot, counts) in zip(layout.slots, tally.fields) where slot.field.paths != nil {
+      guard counts[.excluded] > 0, counts[.sealed] + counts.total(of: Outcome.faults) == 0 else { continue }
+      reporter.warn(
+        Finding(
+          .unmatchedPaths, layout.table.name, slot.field.column,
+          "has no value that its `paths` select, so nothing in it is encrypted",
+          remedy: "compare the paths with a document; names are case-sensitive"))
+    }
   }
 
+  /// Whether another pass can put something right. Rows that the database has refused would only be refused again.
   private func needsSweep(_ table: ProtectedTable) -> Bool {
     guard let counts = validated[table.id]?.counts, refused[table.id] == nil else { return false }
-    return counts.total(of: (fixable + [.unmarked] + (table.ownerColumn == nil ? [] : [.staleKey])).uniqued()) > 0
-  }
-
-  private func finish() throws -> Summary {
-    var summary = Summary(.done, "")
-    summary.migration = session.state.liveMigrations.last?.id
-    for tally in tables.flatMap({ [refused[$0.id], validated[$0.id]] }).compactMap(\.self) { summary.add(tally) }
-    try session.warnOfUnheldKeys(summary.counts)
-    summary.counts[.encrypted] = encrypted
-    let arriving = Outcome.pending + (options.prefer == nil ? [] : [.twinDiffers])
-    let faults = Outcome.faults.filter { !arriving.contains($0) }
-    summary.problems.removeAll { !faults.contains($0.kind) }
-    let isClean = summary.counts.total(of: faults + arriving) == 0
-    let copies = isClean ? try session.objectionToCopies() : nil
-    try recordValidation(passed: isClean && copies == nil)
-    if summary.counts.total(of: faults) > 0 {
-      (summary.status, summary.hint) = (.failed, summary.counts.remedies(for: faults))
-      summary.message = "left as they were: \(summary.counts.listing(faults)); the other values are encrypted"
-    } else if !isClean {
-      (summary.status, summary.hint) = (.stopped, "make the application write ciphertext, then repeat the command")
-      summary.message = "stopped with work left: new rows keep arriving (\(summary.counts.listing(arriving)))"
-      return summary
-    } else {
-      let checked = "\(summary.counts[.sealed].counting("value")) in \(tables.count.counting("table")) authenticated"
-      summary.message =
-        (encrypted > 0 ? "encrypted \(encrypted.counting("value")); " : "nothing new to encrypt; ") + checked
-      if summary.counts[.skipped] > 0 { summary.message += "; skipped \(summary.counts[.skipped].counting("value"))" }
-      summary.hint = "`migrator verify` checks again; `migrator rollback` undoes it; `migrator finalize --yes` ends it"
-      if let copies { summary.fail(because: copies, hint: Summary.copiesRemedy) }
-    }
-    try session.scrub(isDemanded: options.scrubs, amending: &summary)
-    return summary
-  }
-
-  /// A run that had nothing to do records nothing.
-  private func recordValidation(passed: Bool) throws {
-    let now = Date().timestamp
-    try session.commit { state in
-      for table in tables where table.owed.contains(.validate) {
-        guard let tally = validated[table.id] else { continue }
-        let fields = Dictionary(zip(table.listedFields.map(\.column), tally.fields)) { first, _ in first }
-        state.update(table: table.id) {
-          $0.validation = ProtectedTable.Validation(time: now, rows: tally.rows, fields: fields)
-          $0.updateFields { if fields[$0.column]?[.plaintext] == 0 { $0.library?.isSettled = true } }
-          if passed { $0.owed.remove(.validate) }
-          if passed { $0.updateFields { if fields[$0.column]?[.skipped] == 0 { $0.markFilled() } } }
-        }
-      }
-      for migration in state.migrations where passed && migration.status == .validating {
-        state.update(migration: migration.id) { ($0.status, $0.finishedAt) = (.done, now) }
-      }
-    }
+    var fixable = Outcome.pending + [.remark(.unmarked)]
+    if table.hasOwners { fixable.append(.remark(.staleKey)) }
+    if options.consent.assumesPlaintext { fixable += Outcome.statuses([.damaged, .foreign, .alreadyEncrypted]) }
+    if options.consent.prefer != nil { fixable.append(.status(.twinDiffers)) }
+    if options.consent.prefer == .plaintext { fixable.append(.status(.damaged)) }
+    return counts.total(of: fixable) > 0
   }
 }

@@ -1,4 +1,5 @@
 import FieldCrypto
+import StoreAPI
 
 /// What the database has recorded.
 package struct Status: Encodable, Sendable {
@@ -53,6 +54,11 @@ package struct Status: Encodable, Sendable {
   package struct Owners: Encodable, Sendable {
     package var held: Int
     package var locked: Int
+
+    package init(held: Int, locked: Int) {
+      self.held = held
+      self.locked = locked
+    }
   }
 
   package var engine: String
@@ -71,27 +77,36 @@ package struct Status: Encodable, Sendable {
   package var history: [HistoryEntry]
 }
 
-extension Session {
-  /// It reads our own tables alone, so it needs no key and waits for no run.
-  package func status() throws -> Status { try attempting(describesTables: false, loadedStatus) }
+/// `status`. It reads our own tables alone, so it needs no key and waits for no run.
+package struct StatusReader {
+  private let runner: Runner
+  private let ledger: Ledger
+  private let tables: Tables
+  private let snapshots: Snapshots
+  private let owners: any Owners
 
-  /// Of the state as it was last loaded, with its tables in the same order.
-  package func loadedStatus() throws -> Status {
-    let hasState = try store.hasState()
-    let checkpoints = hasState ? try store.all(Checkpoint.self) : []
-    return Status(
-      engine: catalog.engine, database: catalog.label, isRunning: try store.hasRunner(), keyID: state.key?.id,
-      lookupKeyID: state.key?.lookupKeyID,
-      keys: keyStatuses, owners: try ownerCounts(),
-      migrations: state.migrations.map(status), tables: state.tables.map { status(of: $0, checkpoints) },
-      warnings: state.remainingPlaintext,
-      history: hasState ? try store.all(HistoryEntry.self).sorted { $0.recordName < $1.recordName } : [])
+  private var state: State { ledger.state }
+
+  package init(in database: OpenDatabase) {
+    runner = database.runner
+    ledger = database.ledger
+    tables = database.tables
+    snapshots = database.snapshots
+    owners = database.owners
   }
 
-  func ownerCounts() throws -> Status.Owners? {
-    guard state.ownerKeys != nil, let table = try ownerKeyTable() else { return nil }
-    let held = try keyStatuses.filter { $0.status != .retired }.map { try table.count(.under($0.id)) }.reduce(0, +)
-    return Status.Owners(held: held, locked: try table.count() - held)
+  package func read() throws -> Status { try runner.attempting(describesTables: false, loaded) }
+
+  /// Of the state as it was last loaded, with its tables in the same order.
+  package func loaded() throws -> Status {
+    let checkpoints = try ledger.all(Checkpoint.self)
+    return Status(
+      engine: tables.catalog.engine, database: tables.catalog.label, isRunning: try tables.store.hasRunner(),
+      keyID: state.key?.id,
+      lookupKeyID: state.key?.lookupKeyID, keys: keyStatuses, owners: try owners.counts(),
+      migrations: state.migrations.map(status), tables: state.tables.map { status(of: $0, checkpoints) },
+      warnings: state.remainingPlaintext,
+      history: try ledger.all(HistoryEntry.self).sorted { $0.recordName < $1.recordName })
   }
 
   private var keyStatuses: [Status.Key] {
@@ -105,7 +120,7 @@ extension Session {
 
   private func status(of migration: Migration) -> Status.Migration {
     let record = migration.snapshot
-    let path = Snapshots(session: self).path(of: record)
+    let path = snapshots.path(of: record)
     let status =
       switch (record.status, path) {
       case (.ready, nil): "missing"
@@ -118,21 +133,22 @@ extension Session {
       snapshot: Status.Snapshot(status: status, path: path, bytes: record.bytes, rows: record.rows))
   }
 
+  private func nextPhase(of table: ProtectedTable) -> Phase? {
+    if table.fields.isEmpty { return .restore }
+    if table.isRollingBack { return .decrypt }
+    if state.key?.isRotating == true && table.fields.contains(where: \.isUnderMainKey) { return .rotate }
+    if table.progress.needsEncrypting { return .encrypt }
+    return table.progress.needsValidation ? .validate : nil
+  }
+
   private func status(of table: ProtectedTable, _ checkpoints: [Checkpoint]) -> Status.Table {
-    let phase: Phase? =
-      if table.fields.isEmpty { .restore } else if table.fields.contains(where: \.isRollingBack) {
-        .decrypt
-      } else if state.key?.isRotating == true && table.fields.contains(where: \.isUnderMainKey) {
-        .rotate
-      } else if table.owed.contains(.encrypt) {
-        .encrypt
-      } else if table.owed.contains(.validate) { .validate } else { nil }
+    let phase = nextPhase(of: table)
     let parts = checkpoints.filter { $0.tableID == table.id && $0.phase == phase?.rawValue }
     let done = phase == nil ? table.validation?.rows ?? 0 : parts.reduce(0) { $0 + $1.tally.rows }
     return Status.Table(
       table: table.name.description, fields: table.fields.map(\.column), phase: phase, rowsDone: done,
       rowsTotal: (parts.first?.rowsTotal ?? table.validation?.rows).map { max($0, done) },
-      validatedAt: table.validation?.time, isScrubbed: !table.owed.contains(.scrub),
+      validatedAt: table.validation?.time, isScrubbed: !table.progress.needsScrub,
       scrubShortfalls: table.scrub?.shortfalls ?? [])
   }
 }

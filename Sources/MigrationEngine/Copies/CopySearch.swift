@@ -1,5 +1,6 @@
-import FieldCrypto
 import MigrationPolicy
+import StoreAPI
+import Wording
 
 /// Looks for the fields' values in the columns that the policy does not mention: histories, outboxes, search tables.
 package struct CopySearch {
@@ -13,7 +14,7 @@ package struct CopySearch {
     var isPartlyEncrypted = false
 
     var finding: Finding {
-      let listing =
+      let listing: Advice =
         "list it in the policy, as in `\(table): {fields: [\(column)]}`, or with `sensitivity: low` to leave it readable; "
         + "if you empty or drop it instead, ANALYZE and VACUUM that table, whose files keep the old values"
       return Finding(
@@ -40,33 +41,34 @@ package struct CopySearch {
   private static let valuesAtOnce = 100_000
   private static let sampledBytesPerTable = 4 << 20
   private static let evidenceLimit = 2000
+  private static let longestDate = "2024-01-02 03:04:05".count
 
-  private let session: Session
+  private let tables: Tables
   /// With the fields that are sought.
-  private let tables: [ProtectedTable]
+  private let records: [ProtectedTable]
   private let fields: [(table: TableName, field: ProtectedField)]
   private let candidates: [StoredTable]
   private let partlyEncrypted: Set<Place>
 
-  /// `tables` are all those that have fields, as a run would record them. Only the values of `isSought` fields are sought.
+  /// `records` are all those that have fields, as a run would record them. Only the values of `isSought` fields are sought.
   /// Once they `areEncrypted`, what `when` and `paths` have left readable in them is searched too.
   init(
-    of tables: [ProtectedTable], areEncrypted: Bool = false, under policy: Policy?, in session: Session,
+    of records: [ProtectedTable], areEncrypted: Bool = false, under policy: Policy? = nil, in tables: Tables,
     where isSought: (ProtectedTable, ProtectedField) -> Bool = { _, _ in true }
   ) throws {
-    self.session = session
-    self.tables = tables.map { table in
+    self.tables = tables
+    self.records = records.map { table in
       var sought = table
       sought.fields = table.listedFields.filter { isSought(table, $0) }
       return sought
     }.filter { !$0.fields.isEmpty }
-    fields = self.tables.flatMap { table in table.fields.map { (table.name, $0) } }
-    partlyEncrypted = areEncrypted ? Set(tables.flatMap(Self.partlyEncryptedColumns)) : []
+    fields = self.records.flatMap { table in table.fields.map { (table.name, $0) } }
+    partlyEncrypted = areEncrypted ? Set(records.flatMap(Self.partlyEncryptedColumns)) : []
     candidates =
       fields.isEmpty
       ? []
       : try Self.unmentionedColumns(
-        beside: tables + session.state.tables, adding: partlyEncrypted, under: policy, in: session)
+        beside: records + tables.state.tables, adding: partlyEncrypted, under: policy ?? tables.policy, in: tables)
   }
 
   /// The tables that could not be searched.
@@ -76,14 +78,14 @@ package struct CopySearch {
   }
 
   /// What `plan` would find under a policy that is still being drafted.
-  package static func sample(under policy: Policy, in session: Session) throws -> [Copy] {
-    let planner = try Planner(policy: policy, catalog: session.catalog, state: session.state)
-    return try CopySearch(of: planner.drafts.map(\.record), under: policy, in: session).sample()
+  package static func sample(under policy: Policy, in tables: Tables) throws -> [Copy] {
+    let planner = try tables.planner(for: policy)
+    return try CopySearch(of: planner.drafts.map(\.record), under: policy, in: tables).sample()
   }
 
   /// From a sample of the fields and of every other column.
   func sample() throws -> [Copy] {
-    guard candidates.contains(where: \.isReadable) else { return [] }
+    guard try candidates.contains(where: couldHoldCopy) else { return [] }
     let rows = min(Self.sampledRows, max(Self.valuesAtOnce / fields.count, 100))
     var sought = SoughtValues()
     var shares: [TableName: Double] = [:]
@@ -101,7 +103,7 @@ package struct CopySearch {
     func searchAndForget() throws {
       let part = Double(sought.count)
       copies += try search(for: &sought, isSample: false) {
-        min(1, part / Double(max(session.walker.rowCounts[$0] ?? 1, 1)))
+        min(1, part / Double(max(tables.walker.rowCounts[$0] ?? 1, 1)))
       }
       sought = SoughtValues()
     }
@@ -117,19 +119,31 @@ package struct CopySearch {
     return copies.filter { seen.insert(Place(table: $0.table, column: $0.column)).inserted }
   }
 
+  /// False where a sample has only what no sought value fits into, such as flags and dates.
+  private func couldHoldCopy(_ table: StoredTable) throws -> Bool {
+    guard table.isReadable else { return false }
+    let columns = table.columns.map { Search.Column(name: $0.name, isBytes: $0.kind == .bytes) }
+    var isFound = false
+    try tables.search(Search(table: table.name, columns: columns, isSample: true)) { _, value in
+      isFound = value.bytes.count > Self.longestDate || Distinctiveness(of: value.bytes) != nil
+      return !isFound
+    }
+    return isFound
+  }
+
   /// A field that no run has begun is all plaintext, and its twin may not be there yet.
   private func forEachReader(_ body: (TableName, FieldValues, _ positions: [Int]) throws -> Void) throws {
-    for table in tables where session.catalog.tables[table.name]?.isReadable == true {
-      let recorded = session.state.tables.first { $0.id == table.id }?.fields.map(\.column) ?? []
-      let described = session.catalog.tables[table.name]
+    for table in records where tables.catalog.tables[table.name]?.isReadable == true {
+      let recorded = tables.state.tables.first { $0.id == table.id }?.fields.map(\.column) ?? []
+      let described = tables.catalog.tables[table.name]
       let groups = Dictionary(grouping: table.fields) {
-        session.hasKey && recorded.contains($0.column) && described?[column: $0.storedColumn] != nil
+        tables.vault.hasKey && recorded.contains($0.column) && described?[column: $0.storedColumn] != nil
       }
       for (opens, group) in groups {
         let positions = group.compactMap { field in
           fields.firstIndex { $0.table == table.name && $0.field.column == field.column }
         }
-        try body(table.name, FieldValues(group, of: table, in: session, opens: opens), positions)
+        try body(table.name, FieldValues(group, of: table, in: tables, opens: opens), positions)
       }
     }
   }
@@ -172,8 +186,7 @@ package struct CopySearch {
     let columns = table.columns.map { Search.Column(name: $0.name, isBytes: $0.kind == .bytes) }
     var met = columns.map { evidence[$0.name] ?? Evidence() }
     var budget = isSample ? Self.sampledBytesPerTable : .max
-    try session.store.search(Search(table: table.name, columns: columns, isSample: isSample)) { position, value in
-      try session.checkSignal()
+    try tables.search(Search(table: table.name, columns: columns, isSample: isSample)) { position, value in
       guard value.bytes.count >= Distinctiveness.shortest else { return true }
       met[position].values += 1
       if met[position].words.count < 5 * Self.evidenceLimit, value.bytes.count < 20,
@@ -199,23 +212,23 @@ package struct CopySearch {
   }
 
   private static func unmentionedColumns(
-    beside tables: [ProtectedTable], adding others: Set<Place>, under policy: Policy?, in session: Session
+    beside records: [ProtectedTable], adding others: Set<Place>, under policy: Policy?, in tables: Tables
   )
     throws -> [StoredTable]
   {
-    let catalog = session.catalog
-    return try session.store.storedTables().compactMap { stored in
+    let catalog = tables.catalog
+    return try tables.store.storedTables().compactMap { stored in
       let names = [stored.root, stored.name]
       let reviewed = (policy?.reviewed ?? []).filter {
         catalog.table(named: $0.table.value).map(names.contains) == true
       }
-      let mentioned = reviewed.map(\.name.value) + tables.filter { $0.name == stored.root }.flatMap(\.rewrittenColumns)
+      let mentioned = reviewed.map(\.name.value) + records.filter { $0.name == stored.root }.flatMap(\.rewrittenColumns)
       var table = stored
       table.columns.removeAll { column in
         if others.contains(Place(table: stored.root, column: column.name)) { return false }
         return column.kind == .other || mentioned.contains { catalog.sameName($0, column.name) }
       }
-      return table.columns.isEmpty || table.root == session.state.ownerKeys?.name ? nil : table
+      return table.columns.isEmpty || table.root == tables.state.ownerKeys?.name ? nil : table
     }
   }
 }

@@ -14,7 +14,10 @@ enum Distinctiveness: UInt8, CaseIterable {
   /// Nil for what any column may hold: something short, a date or an amount.
   init?(of text: ArraySlice<UInt8>) {
     guard text.count >= Self.shortest else { return nil }
-    var (letters, digits, spaces, hasAt) = (0, 0, 0, false)
+    var letters = 0
+    var digits = 0
+    var spaces = 0
+    var hasAt = false
     for byte in text {
       if byte.isDigit { digits += 1 } else if byte.isInWord { letters += 1 }
       if byte == UInt8(ascii: " ") { spaces += 1 }

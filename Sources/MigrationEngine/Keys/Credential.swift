@@ -8,10 +8,15 @@ package struct Credential: Sendable {
   /// database has slots.
   package var prompt: @Sendable () throws -> Passphrase?
 
+  /// What other libraries' keys are made from, by the names that those libraries give it.
+  package var librarySecrets: [String: String] = [:]
+
   package init(
     key: EncryptionKey? = nil, passphrase: Passphrase? = nil,
     prompt: @escaping @Sendable () throws -> Passphrase? = { nil }
   ) {
-    (self.key, self.passphrase, self.prompt) = (key, passphrase, prompt)
+    self.key = key
+    self.passphrase = passphrase
+    self.prompt = prompt
   }
 }

@@ -1,4 +1,6 @@
 import FieldCrypto
+import LibraryFormats
+import Primitives
 
 extension KeySlot {
   /// A slot that its secret has opened. The key is not to be used before `isVouchedFor` has said so.

@@ -1,4 +1,8 @@
 import FieldCrypto
+import LibraryFormats
+import Primitives
+import StoreAPI
+import Wording
 
 /// One way to the data key: a passphrase or a recovery code.
 ///
@@ -43,9 +47,13 @@ package struct KeySlot: Recorded, Equatable, Sendable {
     _ kind: Kind, id: String? = nil, label: String?, secret: Passphrase, kdf name: PassphraseKDF.Name,
     holding key: EncryptionKey
   ) throws {
-    let (pair, kdf) = (try KeyPair(), try PassphraseKDF(name))
+    let pair = try KeyPair()
+    let kdf = try PassphraseKDF(name)
     self.id = try id ?? Hex.string(RandomBytes.draw(4))
-    (self.kind, self.label, self.kdf, createdAt) = (kind, label, kdf, Date().timestamp)
+    self.kind = kind
+    self.label = label
+    self.kdf = kdf
+    createdAt = Date().timestamp
     publicKey = Hex.string(try pair.publicKey())
     try vouch(for: key, by: kdf.key(from: secret), holding: pair)
   }
@@ -55,7 +63,8 @@ package struct KeySlot: Recorded, Equatable, Sendable {
     if let slot = try? KeySlot(record), slot.id == record.name {
       self = slot
     } else {
-      (id, kind) = (record.name, .unknown)
+      id = record.name
+      kind = .unknown
     }
   }
 
@@ -87,7 +96,7 @@ package struct KeySlot: Recorded, Equatable, Sendable {
     guard try isAuthentic(under: old) else {
       throw MigrationError(
         .failed, "the key slot \(id) \(try isIntact() ? "was not made with this database's key" : "is damaged")",
-        hint: "remove it with `migrator keys remove \(id)`, then repeat the command")
+        hint: "remove it with `\(command: .keysRemove) \(id)`, then repeat the command")
     }
     var slot = self
     try slot.seal(new)
@@ -116,7 +125,8 @@ package struct KeySlot: Recorded, Equatable, Sendable {
 
   private mutating func seal(_ key: EncryptionKey) throws {
     let pair = try KeyPair()
-    let (ephemeral, recipient) = (try pair.publicKey(), try Self.bytes(of: publicKey))
+    let ephemeral = try pair.publicKey()
+    let recipient = try Self.bytes(of: publicKey)
     ephemeralKey = Hex.string(ephemeral)
     wrappedKey = try pair.sharedKey(with: recipient, salt: ephemeral + recipient, label: Self.agreementLabel)
       .wrap(key, context: Self.dataKeyContext)

@@ -8,7 +8,9 @@ struct LibraryKeyring: Keyring {
   private let improvises: Bool
 
   init(adding keys: LibraryKeys, to base: any Keyring, improvises: Bool) {
-    (self.keys, self.base, self.improvises) = (keys, base, improvises)
+    self.keys = keys
+    self.base = base
+    self.improvises = improvises
   }
 
   func key(for purpose: KeyPurpose, id: KeyID?, owner: OwnerID?) throws -> EncryptionKey? {

@@ -1,17 +1,18 @@
 import FieldCrypto
 import Synchronization
+import Wording
 
-/// Other libraries' keys, from the environment. Each is made once, since Rails's are slow to derive on purpose.
+/// Other libraries' keys. Each is made once, since some are slow to derive on purpose.
 final class LibraryKeys: Sendable {
-  private let environment: [String: String]
-  private let made = Mutex<[LibraryKey: EncryptionKey]>([:])
+  private let secrets: [String: String]
+  private let made = Mutex<[String: EncryptionKey]>([:])
 
-  init(environment: [String: String]) {
-    self.environment = environment
+  init(secrets: [String: String]) {
+    self.secrets = secrets
   }
 
   func missingVariable(of wanted: LibraryKey) -> String? {
-    wanted.variables.first { environment[$0, default: ""].isEmpty }
+    wanted.variables.first { secrets[$0, default: ""].isEmpty }
   }
 
   func key(_ wanted: LibraryKey) throws -> EncryptionKey {
@@ -19,11 +20,10 @@ final class LibraryKeys: Sendable {
       throw MigrationError(.usage, "\(missing) is not set", hint: "give it the value that the application has")
     }
     return try made.withLock { made in
-      guard let key = try made[wanted] ?? wanted.make(from: wanted.variables.map { environment[$0, default: ""] })
-      else {
+      guard let key = try made[wanted.name] ?? wanted.make(wanted.variables.map { secrets[$0, default: ""] }) else {
         throw MigrationError(.usage, "\(wanted.variables[0]) is not a key", hint: "it must be \(wanted.expectation)")
       }
-      made[wanted] = key
+      made[wanted.name] = key
       return key
     }
   }

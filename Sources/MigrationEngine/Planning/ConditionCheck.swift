@@ -1,4 +1,6 @@
 import MigrationPolicy
+import StoreAPI
+import Wording
 
 /// Checks each `when` of a policy: it must be a condition, and its answer must outlast the run.
 struct ConditionCheck {

@@ -1,7 +1,12 @@
+import StoreAPI
+import Wording
+
 /// Holds the key against the ciphertext that a field has before its first run. If none of that opens, the application
 /// has another key or another binding, and could not read what the run would seal.
 struct KeyCheck {
-  let session: Session
+  let tables: Tables
+  let consent: Consent
+  let isDryRun: Bool
 
   /// For the new fields that may hold some.
   func blockers(for planner: Planner, after survey: Survey) throws -> [Finding] {
@@ -18,12 +23,12 @@ struct KeyCheck {
     for fields: [ProtectedField], of table: ProtectedTable, examples: [String: StoredCiphertext.Example] = [:]
   ) throws -> [Finding] {
     // A dry run makes up the libraries' keys that it was not given.
-    let fields = fields.filter { $0.isUnderMainKey || !session.options.isDryRun }
-    guard !fields.isEmpty, !session.options.assumesPlaintext,
-      case let layout = try session.layout(fields, of: table, for: .reading),
+    let fields = fields.filter { $0.isUnderMainKey || !isDryRun }
+    guard !fields.isEmpty, !consent.assumesPlaintext,
+      case let layout = try tables.layout(fields, of: table, for: .reading),
       !layout.slots.isEmpty
     else { return [] }
-    let tally = try session.walk(layout, in: .compare, mode: .transient, isSilent: true) {
+    let tally = try tables.walk(layout, in: .compare, mode: .transient, isSilent: true) {
       try Validator(layout, keyring: $0)
     }
     return zip(layout.slots.map(\.field), tally.fields).compactMap { field, counts in

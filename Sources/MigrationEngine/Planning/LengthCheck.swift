@@ -1,5 +1,7 @@
 import FieldCrypto
 import MigrationPolicy
+import StoreAPI
+import Wording
 
 /// Judges whether the length of an envelope would give a field's value away.
 struct LengthCheck {
@@ -28,12 +30,12 @@ struct LengthCheck {
   private var amounts = 0
 
   /// Among the new envelope fields of which the policy does not say whether to pad them.
-  static func leaks(in draft: TableDraft, session: Session) throws -> [Leak] {
+  static func leaks(in draft: TableDraft, tables: Tables) throws -> [Leak] {
     let fields = draft.newFields.compactMap(draft.field).filter {
-      $0.library == nil && $0.paths == nil && draft.policy(of: $0.column, in: session.catalog)?.pad == nil
+      $0.library == nil && $0.paths == nil && draft.policy(of: $0.column, in: tables.catalog)?.pad == nil
     }
     var checks = fields.map { _ in LengthCheck() }
-    try FieldValues(fields, of: draft.record, in: session, opens: false).sample(rows: sampledRows) {
+    try FieldValues(fields, of: draft.record, in: tables, opens: false).sample(rows: sampledRows) {
       checks[$0].add($1)
     }
     return zip(fields, checks).compactMap { field, check in

@@ -1,3 +1,6 @@
+import StoreAPI
+import Wording
+
 /// What would record one column's values under two names, or two columns' under one.
 struct NameCheck {
   let drafts: [TableDraft]
@@ -17,14 +20,14 @@ struct NameCheck {
         .missingObject, draft.record.name, twin, "held the ciphertext of \(field.column), and is gone",
         remedy:
           "if it is now \(field.column) itself, write `\(field.column): {renamed_from: \(twin)}`, with no `into`; "
-          + "if it has another name, give that in `into`; if it was dropped: migrator rollback --forget-missing")
+          + "if it has another name, give that in `into`; if it was dropped: \(command: .rollback, .forgetMissing)")
     }
   }
 
   /// Something that is new to the policy, while something recorded is gone, is most likely that under another name.
   private func unfollowedRenames(of draft: TableDraft) -> [Finding] {
     guard let column = draft.newFields.first else { return [] }
-    let forgetting = "if that was dropped: migrator rollback --forget-missing"
+    let forgetting: Advice = "if that was dropped: \(command: .rollback, .forgetMissing)"
     guard let recorded = state.protectedTable(named: draft.record.name) else {
       return state.tables.filter { !$0.fields.isEmpty && !catalog.names.contains($0.name) }.map {
         Finding(

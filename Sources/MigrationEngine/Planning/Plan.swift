@@ -1,5 +1,12 @@
+import StoreAPI
+import Wording
+
 /// What a run or a rollback would do, and what stands in its way.
 package struct Plan: Encodable, Sendable {
+  package enum Direction: String, Sendable {
+    case run, rollback
+  }
+
   package struct Table: Encodable, Sendable {
     package var table: String
     package var key: [String]
@@ -10,6 +17,8 @@ package struct Plan: Encodable, Sendable {
     package var rowsLeft = 0
     package var batchesLeft = 0
     package var changes: [SchemaChange] = []
+
+    mutating func setBatches(for rows: Int, of size: Int) { batchesLeft = (rows + size - 1) / size }
   }
 
   package struct Field: Encodable, Sendable {
@@ -22,8 +31,12 @@ package struct Plan: Encodable, Sendable {
     package var when: String?
 
     init(_ field: ProtectedField, isNew: Bool) {
-      (column, type, migration) = (field.column, field.originalType.sql, isNew ? nil : field.migration)
-      (into, indexColumn, when) = (field.twin, field.indexColumn, field.condition)
+      column = field.column
+      type = field.originalType.sql
+      migration = isNew ? nil : field.migration
+      into = field.twin
+      indexColumn = field.indexColumn
+      when = field.condition
     }
   }
 
@@ -50,9 +63,9 @@ package struct Plan: Encodable, Sendable {
   }
 }
 
-struct Findings {
-  var warnings: [Finding] = []
-  var blockers: [Finding] = []
+package struct Findings {
+  package var warnings: [Finding] = []
+  package var blockers: [Finding] = []
 
   mutating func add(_ hazard: Hazard, in table: TableName) { add(hazard.finding(in: table), blocks: hazard.isBlocker) }
 

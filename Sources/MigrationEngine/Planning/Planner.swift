@@ -1,13 +1,20 @@
 import MigrationPolicy
+import StoreAPI
+import Wording
 
 /// A pure function from policy, catalog and state to what each table should become.
-struct Planner {
-  private(set) var drafts: [TableDraft] = []
-  private(set) var findings = Findings()
+package struct Planner {
+  package private(set) var drafts: [TableDraft] = []
+  package private(set) var findings = Findings()
   /// The id of the migration that any new field joins.
   let nextMigration: Int
 
-  init(policy: Policy, catalog: Catalog, state: State) throws {
+  /// Those of every table that the policy or the state has.
+  private(set) var steps: [any Step] = []
+
+  init(policy: Policy, catalog: Catalog, state: State, ownerCheck: ([ProtectedTable], Catalog, State) -> [Finding])
+    throws
+  {
     nextMigration = (state.migrations.last?.id ?? 0) + 1
     var nextTable = (state.tables.last?.id ?? 0) + 1
     for entry in policy.tables {
@@ -24,8 +31,9 @@ struct Planner {
     for draft in drafts {
       for hazard in try draft.hazards(in: catalog) { findings.add(hazard, in: draft.record.name) }
     }
-    findings.blockers += catalog.ownerKeyBlockers(for: drafts.map(\.record), in: state)
+    findings.blockers += ownerCheck(drafts.map(\.record), catalog, state)
     findings.blockers += NameCheck(drafts: drafts, catalog: catalog, state: state).blockers
+    steps = try Self.steps(of: drafts, catalog: catalog, state: state)
     checkUnlistedFields(in: state, catalog)
     checkUnfinishedWork(in: state)
     guard !drafts.isEmpty else {
@@ -67,7 +75,9 @@ struct Planner {
         Finding(
           .fieldNotListed, table.name, field.column,
           "is no longer among the fields that the policy encrypts, and stays encrypted",
-          remedy: "to decrypt it: migrator rollback --migration \(field.migration) --table \(table.name.shellWord)"))
+          remedy:
+            "to decrypt it: \(command: .rollback, .migration("\(field.migration)"), .table("\(table.name.shellWord)"))")
+      )
     }
   }
 
@@ -76,7 +86,7 @@ struct Planner {
       findings.warnings.append(
         Finding(
           .rollbackUnfinished, "a rollback is unfinished; a run abandons it and encrypts the policy's fields again",
-          remedy: "to finish it instead, repeat the `rollback`, with its flags"))
+          remedy: "to finish it instead, repeat the `rollback`, with \(Advice.sameOptions)"))
     }
     guard let unfinished = state.liveMigrations.first(where: { $0.status == .encrypting }) else { return }
     let added = drafts.flatMap { draft in draft.newFields.map { (draft.record.name, $0, "added to") } }
@@ -86,7 +96,8 @@ struct Planner {
         Finding(
           .policyChanged, table, column, "was \(verb) the policy while migration \(unfinished.id) is unfinished",
           remedy:
-            "put the policy back, finish with `migrator run`, then change it; or start over with `migrator rollback`"))
+            "put the policy back, finish with `\(command: .run)`, then change it; or start over with `\(command: .rollback)`"
+        ))
     }
   }
 }
@@ -100,5 +111,27 @@ extension Finding {
       remedy: policy.reviewed.contains { $0.sensitivity == .medium }
         ? "set `encrypt: medium`, or raise a field to `sensitivity: high`"
         : "list a field whose `sensitivity` is high or medium")
+  }
+}
+
+extension Planner {
+  /// Schemas change in the order of the policy, and rows in that in which the tables were first recorded.
+  static func steps(of drafts: [TableDraft], catalog: Catalog, state: State) throws -> [any Step] {
+    let listed = try drafts.map { draft in
+      let columns = Set(draft.record.listedFields.map(\.column))
+      let values = ValueStep(table: draft.record, columns: columns, newColumns: Set(draft.newFields))
+      return SchemaStep(values: values, missing: try draft.edits(in: catalog))
+    }
+    let others = state.tables.filter { table in !drafts.contains { $0.record.id == table.id } }.map {
+      SchemaStep(values: ValueStep(table: $0, columns: []))
+    }
+    return listed + others + (listed + others).map(\.values).sorted { $0.tableID < $1.tableID }
+  }
+
+  /// The steps that have brought these fields to where they are, in the order in which they were taken.
+  static func steps(behind scope: RollbackScope, state: State) -> [any Step] {
+    let values = state.tables.compactMap { table in scope.fields[table.id].map { ValueStep(table: table, columns: $0) }
+    }
+    return values.map { SchemaStep(values: $0) } + values
   }
 }

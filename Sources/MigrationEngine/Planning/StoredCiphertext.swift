@@ -1,4 +1,7 @@
 import FieldCrypto
+import LibraryFormats
+import StoreAPI
+import Wording
 
 /// What a table's new fields hold that is encrypted already. It reads every row, since a few values are enough to be
 /// encrypted twice, and it needs no key.
@@ -13,22 +16,25 @@ struct StoredCiphertext {
   /// By column.
   private(set) var examples: [String: Example] = [:]
 
-  init(in draft: TableDraft, session: Session, isSample: Bool) throws {
+  init() {}
+
+  init(in draft: TableDraft, of tables: Tables, isSample: Bool) throws {
     let fields = draft.newFields.compactMap(draft.field).filter { draft.table[column: $0.column] != nil }
-    guard !fields.isEmpty, !session.options.assumesPlaintext else { return }
-    let sieve = Search.Sieve(holding: [EnvelopeFormat.marker], startingWith: KnownCiphertext.starts)
+    guard !fields.isEmpty else { return }
+    var sieve = Search.Sieve(holding: [EnvelopeFormat.marker], startingWith: KnownCiphertext.starts)
+    sieve.shortest = KnownCiphertext.shortest
     let columns = fields.map {
       Search.Column(
         name: $0.column, isBytes: draft.table[column: $0.column]?.type.base == "bytea", sieve: sieve,
         condition: $0.condition)
     }
     var strangers: [Int: KnownCiphertext] = [:]
-    try session.store.search(
+    try tables.search(
       Search(table: draft.record.name, columns: columns, isSample: isSample, includesPartitions: true)
     ) { position, value in
-      try session.checkSignal()
+
       let field = fields[position]
-      let format = KnownCiphertext(value)
+      let format = KnownCiphertext.recognizing(value)
       if let format, !field.stores(format) {
         strangers[position] = strangers[position] ?? format
       } else if examples[field.column] == nil, format != nil || EnvelopeTraces.hasMembers(value.bytes) {
@@ -47,17 +53,15 @@ struct StoredCiphertext {
   private static func blocker(for field: ProtectedField, of table: TableName, holding format: KnownCiphertext)
     -> Finding
   {
-    let remedy =
-      switch format {
-      case .envelope:
+    let remedy: Advice =
+      switch format.format {
+      case FormatRegistry.envelope:
         "list it as it was encrypted: in the envelope, with no `into` or `paths`, and with `renamed_from` if it was a twin"
-      case .rails, .prisma:
-        "give it `format: \(format.rawValue.lowercased())` and no `into`, which encrypts the rest in the same way"
-      case .fernet, .laravel:
-        "have the application decrypt those values first; or leave the column to it, with `sensitivity: low`"
+      case let name?: "give it `format: \(name)` and no `into`, which encrypts the rest in the same way"
+      case nil: "have the application decrypt those values first; or leave the column to it, with `sensitivity: low`"
       }
     return Finding(
-      .alreadyEncrypted, table, field.column, "holds \(format.rawValue) ciphertext, which would be encrypted twice",
+      .alreadyEncrypted, table, field.column, "holds \(format.title) ciphertext, which would be encrypted twice",
       remedy: remedy)
   }
 }
@@ -65,12 +69,6 @@ struct StoredCiphertext {
 extension ProtectedField {
   /// Whether its own column is where values of that format belong.
   fileprivate func stores(_ format: KnownCiphertext) -> Bool {
-    guard twin == nil, paths == nil else { return false }
-    switch format {
-    case .envelope: return library == nil
-    case .rails: return library?.settings.name == .rails
-    case .prisma: return library?.settings.name == .prisma
-    case .fernet, .laravel: return false
-    }
+    twin == nil && paths == nil && format.format == formatName
   }
 }

@@ -1,49 +1,54 @@
 import FieldCrypto
 import MigrationPolicy
+import StoreAPI
+import Wording
 
 /// The part of a plan that only the data can tell: sizes, conditions, version values and collisions.
-struct Survey {
+package struct Survey {
   /// Half of the 2³² seals that random nonces allow under one key.
   private static let wornKeySeals = 1 << 31
 
-  private let session: Session
+  private let tables: Tables
+  private let planner: Planner
+  private let consent: Consent
   /// Whether to leave out the checks that always read every row.
   private let isBrief: Bool
   private let conditions: ConditionCheck
-  private(set) var plan: Plan
+  package private(set) var plan: Plan
   private var findings: Findings
   private var values = 0
   /// By column, what would hide the lengths that are telling.
-  private(set) var paddings: [String: Int] = [:]
+  package private(set) var paddings: [String: Int] = [:]
   /// For each table that has new fields, and can be read.
   private(set) var ciphertext: [TableName: StoredCiphertext] = [:]
 
-  /// A run that only resumes does not measure again, so that it starts at its checkpoint.
-  init(_ planner: Planner, in session: Session, measuresAll: Bool, isBrief: Bool = false) throws {
-    (self.session, self.isBrief) = (session, isBrief)
-    conditions = ConditionCheck(of: planner.drafts, state: session.state, store: session.store)
-    plan = Plan(engine: session.catalog.engine, database: session.catalog.label, batchSize: session.batchSize)
+  init(_ planner: Planner, of tables: Tables, isBrief: Bool, consent: Consent) {
+    self.tables = tables
+    self.planner = planner
+    self.isBrief = isBrief
+    self.consent = consent
+    conditions = ConditionCheck(of: planner.drafts, state: tables.state, store: tables.store)
+    plan = Plan(engine: tables.catalog.engine, database: tables.catalog.label, batchSize: tables.batchSize)
     findings = planner.findings
-    for draft in planner.drafts { try add(draft, measures: measuresAll || draft.owesFirstPass) }
-    if let first = planner.drafts.firstIndex(where: { $0.record.hasOwners }),
-      let creation = session.creationOfOwnerKeys(for: planner.drafts.map(\.record))
-    {
+  }
+
+  /// Comes once every table has been added.
+  mutating func finish(creatingOwnerKeys creation: SchemaChange?, snapshotDirectory: String) {
+    if let creation, let first = planner.drafts.firstIndex(where: \.record.hasOwners) {
       plan.tables[first].changes.insert(creation, at: 0)
     }
-    if let bytes = session.catalog.scrubbedBytes, values > 0 { plan.disk.scrub = 2 * (bytes + plan.disk.growth) }
+    if let bytes = tables.catalog.scrubbedBytes, values > 0 { plan.disk.scrub = 2 * (bytes + plan.disk.growth) }
     checkKeyWear()
-    checkSnapshotSpace()
+    checkSnapshotSpace(in: snapshotDirectory)
     plan.add(findings)
   }
 
-  private mutating func add(_ draft: TableDraft, measures: Bool) throws {
+  mutating func add(_ draft: TableDraft, measures: Bool) throws {
     let record = draft.record
-    var table = Plan.Table(
-      table: record.name.description, key: draft.key?.names ?? [], versionColumn: record.versionColumn,
-      fields: record.listedFields.map { Plan.Field($0, isNew: draft.newFields.contains($0.column)) })
+    var table = try planner.steps.describe(.run, table: record, on: tables)
+    table.key = draft.key?.names ?? []
     defer { plan.tables.append(table) }
-    let edits = try draft.edits(in: session.catalog)
-    table.changes = try session.store.changes(for: edits, on: draft.table)
+    let edits = try draft.edits(in: tables.catalog)
     guard draft.table.isReadable else { return }
     let unusableConditions = try conditions.blockers(in: draft)
     findings.blockers += unusableConditions
@@ -52,29 +57,31 @@ struct Survey {
     for hazard in try confirmedSuspicions(in: draft, edits: edits) { findings.add(hazard, in: record.name) }
     if let key = draft.key, !draft.newFields.isEmpty { try examineNewFields(of: draft, by: key) }
     guard let measure else { return }
-    (table.rows, table.rowsLeft) = (measure.rows, measure.rowsLeft)
-    session.walker.rowCounts[record.name] = measure.rows
-    let walked = draft.newFields.isEmpty ? measure.rowsLeft : measure.rows
-    table.batchesLeft = (walked + plan.batchSize - 1) / plan.batchSize
+    table.rows = measure.rows
+    table.rowsLeft = measure.rowsLeft
+    tables.walker.rowCounts[record.name] = measure.rows
+    table.setBatches(for: draft.newFields.isEmpty ? measure.rowsLeft : measure.rows, of: plan.batchSize)
     addDisk(of: draft, measure)
-    let hazards = try collisions(in: draft) + oversizedValues(in: draft, measure) + draft.inexactValues(in: session)
+    let hazards = try collisions(in: draft) + oversizedValues(in: draft, measure) + draft.inexactValues(in: tables)
     for hazard in hazards { findings.add(hazard, in: record.name) }
   }
 
   private mutating func examineNewFields(of draft: TableDraft, by key: WalkKey) throws {
-    if !isBrief, let missed = try RowCount.obstacle(toWalking: draft.table, by: key, in: session.store) {
+    if !isBrief, let missed = try RowCount.obstacle(toWalking: draft.table, by: key, in: tables.store) {
       return findings.blockers.append(missed)
     }
-    let found = try StoredCiphertext(in: draft, session: session, isSample: isBrief)
+    if !isBrief { tables.walker.checkedKeys[draft.record.name] = key }
+    let found =
+      try consent.assumesPlaintext ? StoredCiphertext() : StoredCiphertext(in: draft, of: tables, isSample: isBrief)
     ciphertext[draft.record.name] = found
-    let leaks = try LengthCheck.leaks(in: draft, session: session)
+    let leaks = try LengthCheck.leaks(in: draft, tables: tables)
     for leak in leaks { paddings[leak.column] = leak.size }
     findings.blockers += found.blockers + leaks.map { $0.blocker(in: draft.record.name) }
   }
 
   private func measure(_ draft: TableDraft) throws -> TableMeasure {
     do {
-      return try session.store.measure(measuredColumns(of: draft), in: draft.table)
+      return try tables.store.measure(measuredColumns(of: draft), in: draft.table)
     } catch let error as StoreError where !error.isTransient {
       guard let condition = draft.writtenConditions.first else { throw error }
       throw PolicyError(
@@ -115,8 +122,8 @@ struct Survey {
   }
 
   private func confirmedSuspicions(in draft: TableDraft, edits: [SchemaEdit]) throws -> [Hazard] {
-    let suspicions = draft.suspicions(recorded: session.state.tables.first { $0.id == draft.record.id }, edits: edits)
-    func isMet(_ condition: String) throws -> Bool { try session.store.hasRows(in: draft.table, where: condition) }
+    let suspicions = draft.suspicions(recorded: tables.state.tables.first { $0.id == draft.record.id }, edits: edits)
+    func isMet(_ condition: String) throws -> Bool { try tables.store.hasRows(in: draft.table, where: condition) }
     // One scan clears them all, as it usually does.
     guard !suspicions.isEmpty, try isMet(suspicions.map(\.condition).joined(separator: " OR ")) else { return [] }
     return try suspicions.filter { try isMet($0.condition) }.map(\.hazard)
@@ -128,7 +135,7 @@ struct Survey {
       // Only plaintext can be compared here. A collision among values that are sealed already is reported by row.
       let arePlain = fields.allSatisfy { draft.newFields.contains($0.column) }
       guard arePlain,
-        case let count = try session.store.countCollisions(in: draft.table, under: index, lookups: lookups),
+        case let count = try tables.store.countCollisions(in: draft.table, under: index, lookups: lookups),
         count > 0
       else { return nil }
       return .blocker(
@@ -146,8 +153,8 @@ struct Survey {
     }
     return draft.record.listedFields.flatMap { field -> [Hazard] in
       guard let size = measure.columns[field.column], size.values > 0 else { return [] }
-      if field.sealedSize(of: size.longest) > session.catalog.longestValue {
-        let limit = session.catalog.longestValue.byteSize
+      if field.sealedSize(of: size.longest) > tables.catalog.longestValue {
+        let limit = tables.catalog.longestValue.byteSize
         return [
           .blocker(
             .valueTooLarge, field.column, .always,
@@ -161,21 +168,21 @@ struct Survey {
         return .blocker(
           .indexOverflow, field.column, .inPlace,
           "has a value that, encrypted, is too long for the index \(index.name) (\(limit.counting("byte")))",
-          remedy: index.removal)
+          remedy: Advice(index.removal))
       }
     }
   }
 
   private mutating func checkKeyWear() {
-    guard case let seals = (session.state.key?.seals ?? 0) + values, seals > Self.wornKeySeals else { return }
+    guard case let seals = (tables.state.key?.seals ?? 0) + values, seals > Self.wornKeySeals else { return }
     findings.warnings.append(
       Finding(
         .keyWear, "the key will have sealed \(seals.grouped) values; random nonces are good for about 4 billion",
-        remedy: "move to a new key with `migrator rotate`, and count the application's own writes too"))
+        remedy: "move to a new key with `\(command: .rotate)`, and count the application's own writes too"))
   }
 
-  private mutating func checkSnapshotSpace() {
-    var folder = URL(filePath: Snapshots(session: session).directory)
+  private mutating func checkSnapshotSpace(in directory: String) {
+    var folder = URL(filePath: directory)
     while !FileManager.default.fileExists(atPath: folder.path) && folder.path.count > 1 {
       folder.deleteLastPathComponent()
     }
@@ -185,7 +192,7 @@ struct Survey {
       Finding(
         .diskSpace,
         "the snapshot needs \(plan.disk.snapshot.byteSize), and \(folder.path) has \(Int(free).byteSize) free",
-        remedy: "name another folder with --snapshot-dir"))
+        remedy: "name another folder with \(option: .snapshotDir)"))
   }
 }
 

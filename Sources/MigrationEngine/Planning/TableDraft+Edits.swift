@@ -1,8 +1,11 @@
 import FieldCrypto
+import Primitives
+import StoreAPI
+import Wording
 
 extension TableDraft {
   /// What the schema still lacks. It is worked out from the catalog, so an interrupted prepare simply goes on.
-  func edits(in catalog: Catalog) throws -> [SchemaEdit] {
+  package func edits(in catalog: Catalog) throws -> [SchemaEdit] {
     var edits = record.listedFields.flatMap(columnEdits)
     if let name = record.versionColumn, table[column: name] == nil {
       edits.append(SchemaEdit(kind: .versionColumn, name: name))
@@ -87,14 +90,14 @@ extension TableDraft {
 
 extension ProtectedTable {
   /// What brings the guard into step with the fields that are staying encrypted.
-  func guardEdits(in table: TableCatalog) -> [SchemaEdit] {
+  package func guardEdits(in table: TableCatalog) -> [SchemaEdit] {
     let guarded = isGuarded ? listedFields.filter { !$0.isRollingBack && $0.prefix != nil } : []
     let isCertain = { (field: ProtectedField) in field.condition == nil && versionColumn != nil }
     let shape = SchemaEdit.Guard(
       versionColumn: versionColumn, columns: guarded.filter(isCertain).map(\.storedColumn),
       conditionalColumns: guarded.filter { !isCertain($0) }.map(\.storedColumn),
       prefixes: Dictionary(
-        guarded.compactMap { field in field.library?.settings.prefix.map { (field.storedColumn, $0) } }
+        guarded.compactMap { field in field.library?.settings.format.marker.map { (field.storedColumn, $0) } }
       ) { first, _ in first }, takesPadding: guarded.contains { $0.pad != nil } ? true : nil)
     let wanted = guarded.isEmpty ? nil : SchemaEdit(kind: .guard, name: "migrator_guard_\(id)", trigger: shape)
     let installed = edits.first { $0.kind == .guard }

@@ -1,3 +1,6 @@
+import StoreAPI
+import Wording
+
 extension TableDraft {
   func formatHazards(of field: ProtectedField) -> [Hazard] {
     var hazards: [Hazard] = []
@@ -9,7 +12,7 @@ extension TableDraft {
           remedy: "leave `downcase` out unless the model has it"))
     }
     if field.isAmbiguous && !record.hasOneVersion && !newFields.isEmpty {
-      let remedy = "give it `into: \(field.column)_ciphertext`, which keeps the two apart"
+      let remedy: Advice = "give it `into: \(field.column)_ciphertext`, which keeps the two apart"
       hazards.append(
         .blocker(
           .lossyFormat, field.column, .always,
@@ -22,18 +25,18 @@ extension TableDraft {
         .warning(
           .unguardedField, field.column, .always,
           "has a format in which the guard cannot tell plaintext from ciphertext",
-          remedy: "have `migrator verify` watch it"))
+          remedy: "have `\(command: .verify)` watch it"))
     }
     return hazards
   }
 
   /// The blockers for values that would not come back exactly, which takes a pass over the rows.
-  func inexactValues(in session: Session) throws -> [Hazard] {
+  func inexactValues(in tables: Tables) throws -> [Hazard] {
     let fields = startingFields.compactMap(field).filter { $0.library != nil && table[column: $0.column] != nil }
     guard !fields.isEmpty, let key else { return [] }
     let layout = try TableLayout(fields, of: record, in: table, for: .snapshot, key: key)
     let walk = Walk(phase: .compare, layout: layout, mode: .transient, isSilent: true) { _ in ExactnessProbe(layout) }
-    let tally = try session.walker.run(walk)
+    let tally = try tables.walker.run(walk)
     return zip(fields, tally.fields).filter { $1[.inexact] > 0 }.map { field, counts in
       let rows = tally.problems.filter { $0.column == field.column }.prefix(5).map(\.row).joined(separator: ", ")
       return .blocker(

@@ -1,3 +1,6 @@
+import StoreAPI
+import Wording
+
 extension TableDraft {
   /// Every hazard that the catalog can tell of: the dialect's, and those that both engines share.
   func hazards(in catalog: Catalog) throws -> [Hazard] {
@@ -58,7 +61,7 @@ extension TableDraft {
       return .warning(
         .plaintextDefault, column, .always,
         "has a default, so a row that sets only \(field.storedColumn) will seem to differ from it, "
-          + "and --prefer plaintext would put the default in its place",
+          + "and to prefer the plaintext would put the default in its place",
         remedy: "drop the default when the application switches, or have it write NULL there")
     }
     if hazard.scope != .inPlaceOrEmptied || !hazard.isBlocker { return nil }
@@ -73,7 +76,7 @@ extension TableDraft {
       return [
         .blocker(
           .noUsableKey, nil, .always, "has no primary key, and no unique index on NOT NULL columns, to page by",
-          remedy: table.dialect.keyRemedy)
+          remedy: Advice(table.dialect.keyRemedy))
       ]
     }
     return [
@@ -113,7 +116,7 @@ extension TableDraft {
       hazards.append(
         .blocker(
           .keyColumn, field.column, .always, "is part of the key that identifies the table's rows",
-          remedy: otherKeyRemedy(for: field)))
+          remedy: Advice(otherKeyRemedy(for: field))))
     }
     if field.bind == .row, key?.isImplicit == true {
       hazards.append(
@@ -148,7 +151,7 @@ extension TableDraft {
       guard table[column: name]?.isNullable == false, startingFields.contains(field.column) else { return nil }
       return .blocker(
         .columnConflict, field.column, .always, "needs the column \(name) to accept NULL",
-        remedy: table.dialect.nullabilityRemedy(for: name))
+        remedy: Advice(table.dialect.nullabilityRemedy(for: name)))
     }
   }
 

@@ -1,3 +1,6 @@
+import StoreAPI
+import Wording
+
 extension TableDraft {
   func indexHazards(of field: ProtectedField) -> [Hazard] {
     let isStarting = startingFields.contains(field.column)
@@ -29,14 +32,15 @@ extension TableDraft {
   private func expression(_ index: TableIndex, over field: ProtectedField) -> Hazard {
     .blocker(
       .expressionIndex, field.column, .inPlace, "is read by an expression or condition of the index \(index.name)",
-      remedy: index.removal)
+      remedy: Advice(index.removal))
   }
 
   private func plain(_ index: TableIndex, over field: ProtectedField) -> Hazard {
     .warning(
       .plainIndex, field.column, .always, "is in the index \(index.name), whose searches and order will stop matching",
-      remedy: (field.indexColumn.map { "search by \($0)" } ?? "add `lookup: {}` to the field for equality searches")
-        + "; then: \(index.removal)")
+      remedy:
+        "\(field.indexColumn.map { "search by \($0)" } ?? "add `lookup: {}` to the field for equality searches"); then: \(index.removal)"
+    )
   }
 
   private func unique(_ index: TableIndex, over field: ProtectedField) -> Hazard? {
@@ -45,10 +49,12 @@ extension TableDraft {
     guard let lookup = field.lookup else {
       let remedy = "add `lookup: \(setting)` to the field, and its blind index is made unique too"
       return field.twin == nil
-        ? .blocker(.uniqueIndex, field.column, .always, "is under the unique index \(index.name)", remedy: remedy)
+        ? .blocker(
+          .uniqueIndex, field.column, .always, "is under the unique index \(index.name)", remedy: Advice(remedy))
         : .warning(
           .uniqueIndex, field.column, .always,
-          "is under the unique index \(index.name), which checks nothing once the plaintext is emptied", remedy: remedy)
+          "is under the unique index \(index.name), which checks nothing once the plaintext is emptied",
+          remedy: Advice(remedy))
     }
     if index.treatsNullsAsEqual {
       return .blocker(

@@ -1,3 +1,6 @@
+import StoreAPI
+import Wording
+
 extension TableDraft {
   /// What only the rows can confirm: the dialect's suspicions, and those about columns that we are about to adopt.
   func suspicions(recorded: ProtectedTable?, edits: [SchemaEdit]) -> [Suspicion] {
@@ -13,10 +16,11 @@ extension TableDraft {
     return [
       Suspicion(
         where: "\(SQLText.quote(name)) NOT IN (0, 1)",
-        .blocker(.versionColumn, name, .always, "holds something other than 0 or 1", remedy: remedy)),
+        .blocker(.versionColumn, name, .always, "holds something other than 0 or 1", remedy: Advice(remedy))),
       Suspicion(
         where: "coalesce(\(SQLText.quote(name)), 1) = 1",
-        .warning(.versionColumn, name, .always, "holds 1 or NULL, which a rollback will turn into 0", remedy: remedy)),
+        .warning(
+          .versionColumn, name, .always, "holds 1 or NULL, which a rollback will turn into 0", remedy: Advice(remedy))),
     ]
   }
 
@@ -28,7 +32,7 @@ extension TableDraft {
     return [
       Suspicion(
         where: "\(length) <> 64",
-        .blocker(.columnConflict, name, .always, "holds values that are not our blind indexes", remedy: remedy)),
+        .blocker(.columnConflict, name, .always, "holds values that are not our blind indexes", remedy: Advice(remedy))),
       Suspicion(
         where: "\(length) = 64",
         .warning(

@@ -1,12 +1,14 @@
 import MigrationPolicy
+import StoreAPI
+import Wording
 
 /// One table of the policy, resolved against the catalog and merged with what is recorded of it.
-struct TableDraft {
-  let entry: TablePolicy
-  let table: TableCatalog
+package struct TableDraft {
+  package let entry: TablePolicy
+  package let table: TableCatalog
   /// The record as a run will store it.
-  private(set) var record: ProtectedTable
-  private(set) var key: WalkKey?
+  package private(set) var record: ProtectedTable
+  package private(set) var key: WalkKey?
   private(set) var newFields: [String] = []
   /// Fields whose first pass over some rows has not ended, so that the schema's hazards still lie ahead of them.
   private(set) var startingFields: [String] = []
@@ -14,7 +16,7 @@ struct TableDraft {
   /// Whether rows that were passed over before now need work.
   private(set) var widensScope = false
   /// Settings that differ from the recorded ones and cannot change.
-  private(set) var conflicts: [Hazard] = []
+  package private(set) var conflicts: [Hazard] = []
 
   init(
     _ entry: TablePolicy, _ table: TableCatalog, _ catalog: Catalog, from recorded: ProtectedTable, state: State,
@@ -41,7 +43,7 @@ struct TableDraft {
     }
   }
 
-  var owesFirstPass: Bool { !newFields.isEmpty || !newLookups.isEmpty || widensScope }
+  var needsFirstPass: Bool { !newFields.isEmpty || !newLookups.isEmpty || widensScope }
 
   func field(_ column: String) -> ProtectedField? { record.fields.first { $0.column == column } }
 
@@ -60,7 +62,8 @@ struct TableDraft {
     let wanted = entry.versionColumn.map { spelled($0.value, catalog) }
     guard let recorded = record.versionColumn, !record.fields.isEmpty else {
       widensScope = wanted != record.versionColumn && !record.fields.isEmpty
-      return record.versionColumn = wanted
+      record.versionColumn = wanted
+      return
     }
     if wanted == recorded { return }
     conflicts.append(
@@ -109,7 +112,8 @@ struct TableDraft {
     if let paths = field.paths, case let added = policy.paths.map(\.text).filter({ !paths.contains($0) }),
       !added.isEmpty
     {
-      (field.paths, widensScope) = (paths + added, true)
+      field.paths = paths + added
+      widensScope = true
     }
     // Values that have padding keep it, and only `pad: false` stops new ones from getting it.
     if let pad = policy.pad, pad.size != field.pad {
@@ -122,9 +126,11 @@ struct TableDraft {
     // Rows that come into reach now have their first pass ahead of them.
     if field.condition != condition || recorded.listedFields.allSatisfy({ $0.column != field.column }) {
       field.isFilled = nil
-      if field.twin == nil { field.library?.isSettled = false }
+      if field.twin == nil { field.library?.isValidated = false }
     }
-    (field.condition, field.foreign, field.isListed) = (condition, policy.foreign, true)
+    field.condition = condition
+    field.foreign = policy.foreign
+    field.isListed = true
     if let index = record.fields.firstIndex(where: { $0.column == field.column }) {
       record.fields[index] = field
     } else {
@@ -160,7 +166,7 @@ struct TableDraft {
     }
     if field.library?.settings != policy.library {
       settings.append(
-        "`format: \(field.library?.settings.name.rawValue ?? "envelope")` and the options that it had then")
+        "`format: \(field.library?.settings.format.name ?? "envelope")` and the options that it had then")
     }
     // More paths may be added, but a value that is sealed must stay within reach.
     if !Set(policy.paths.map(\.text)).isSuperset(of: field.paths ?? []) || (field.paths == nil) != policy.paths.isEmpty
@@ -173,8 +179,9 @@ struct TableDraft {
     conflicts += settings.map {
       .blocker(
         .fieldChanged, field.column, .always, "was encrypted with \($0), and the policy now says otherwise",
-        remedy: "put the setting back, or first: migrator rollback --migration \(field.migration) --table "
-          + table.name.shellWord)
+        remedy:
+          "put the setting back, or first: \(command: .rollback, .migration("\(field.migration)"), .table(table.name.shellWord))"
+      )
     }
   }
 

@@ -1,4 +1,6 @@
 import FieldCrypto
+import StoreAPI
+import Wording
 
 /// Searches the whole database for ciphertext under keys that are about to be given up. The records know only of the
 /// columns that a policy has listed, and not of a detached partition, a copy of a table or a history.
@@ -20,12 +22,12 @@ struct Census {
     var unread: [Finding] = []
   }
 
-  private let session: Session
+  private let tables: Tables
   private let keys: Keys
   private let trial: KeyTrial?
 
-  init(of keys: Keys, in session: Session) throws {
-    self.session = session
+  init(of keys: Keys, in tables: Tables) throws {
+    self.tables = tables
     self.keys = keys
     trial = try KeyTrial(of: keys.held)
   }
@@ -34,7 +36,7 @@ struct Census {
   func take(lookalikes: [TableName: Set<String>] = [:]) throws -> Result {
     var result = Result()
     var unread: [TableName] = []
-    for table in try session.store.storedTables() where table.root != session.state.ownerKeys?.name {
+    for table in try tables.store.storedTables() where table.root != tables.state.ownerKeys?.name {
       var columns = table.columns.filter { $0.kind == .text || $0.kind == .bytes }
       let doubtful = lookalikes[table.root] ?? []
       if columns.isEmpty { continue }
@@ -55,8 +57,8 @@ struct Census {
   private func firstHolder(among columns: [StoredTable.Column], of table: StoredTable, doubting doubtful: Set<String>)
     throws -> Int?
   {
-    try session.checkSignal()
-    let listed = session.state.protectedTable(named: table.root)?.fields.map(\.storedColumn) ?? []
+    try tables.reporter.checkSignal()
+    let listed = tables.state.protectedTable(named: table.root)?.fields.map(\.storedColumn) ?? []
     let named = keys.ids.map(\.description)
     let search = Search(
       table: table.name,
@@ -69,8 +71,7 @@ struct Census {
         return Search.Column(name: column.name, isBytes: column.kind == .bytes, sieve: sieve)
       })
     var holder: Int?
-    try session.store.search(search) { position, value in
-      try session.checkSignal()
+    try tables.search(search) { position, value in
       if try counts(value, isDoubtful: doubtful.contains(columns[position].name)) { holder = position }
       return holder == nil
     }
@@ -90,7 +91,7 @@ struct Census {
     Finding(
       .unlistedCiphertext, table, column, "holds ciphertext that is not recorded there",
       remedy:
-        "if it holds whole values, list it in the policy with the `context` of the table that they came from, and `migrator run`; "
+        "if it holds whole values, list it in the policy with the `context` of the table that they came from, and `\(command: .run)`; "
         + "if they lie inside other text, have the application decrypt them there; or delete them")
   }
 }
@@ -103,7 +104,7 @@ extension Census.Result {
     return needsEveryTable ? unread.first?.message : nil
   }
 
-  static let remedy = "see the warnings, then repeat the command; --ignore-unlisted goes on regardless"
+  static let remedy: Advice = "see the warnings, then repeat the command; \(option: .ignoreUnlisted) goes on regardless"
 }
 
 extension Finding {

@@ -1,3 +1,6 @@
+import StoreAPI
+import Wording
+
 /// Shows that a walk has seen every row. A walk goes by its key's index, which may be damaged, or in the order of a
 /// collation that has since changed.
 struct RowCount {
@@ -15,9 +18,9 @@ struct RowCount {
     return missed == 0 ? nil : finding(missing: missed, in: table, by: key)
   }
 
-  /// The index is checked first, so that no checkpoint is ever made by one that skips rows.
-  func proving(_ walk: () throws -> Tally) throws -> Tally {
-    try requireEveryRowInReach()
+  /// The index is checked first, unless this command has done so, so that no checkpoint is made by one that skips rows.
+  func proving(isIndexChecked: Bool, _ walk: () throws -> Tally) throws -> Tally {
+    if !isIndexChecked { try requireEveryRowInReach() }
     let tally = try walk()
     let rows = try store.rows(selection)
     defer { rows.close() }

@@ -1,3 +1,5 @@
+import StoreAPI
+
 /// Something that happened while a command ran.
 package enum Event: Sendable {
   case phaseStarted(Phase)

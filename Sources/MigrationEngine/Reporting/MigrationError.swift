@@ -1,5 +1,7 @@
 import FieldCrypto
 import MigrationPolicy
+import StoreAPI
+import Wording
 
 #if canImport(Glibc)
   import Glibc
@@ -19,10 +21,10 @@ package struct MigrationError: Error, Sendable, CustomStringConvertible {
 
   package var kind: Kind
   package var message: String
-  package var hint: String?
+  package var hint: Advice?
   package var blockers: [Finding] = []
 
-  package init(_ kind: Kind, _ message: String, hint: String? = nil) {
+  package init(_ kind: Kind, _ message: String, hint: Advice? = nil) {
     self.kind = kind
     self.message = message
     self.hint = hint
@@ -40,7 +42,7 @@ package struct MigrationError: Error, Sendable, CustomStringConvertible {
     case let error as StoreError: self.init(error.kind == .unusable ? .usage : .failed, error.message, hint: error.hint)
     case let stop as Stop: self.init(.stopped, stop.message, hint: "repeat the command")
     case let error as FieldCryptoError:
-      let hint = error.errorNumber.map {
+      let hint: Advice? = error.errorNumber.map {
         [ENOSPC, EDQUOT, EFBIG].contains($0)
           ? "free some disk space and repeat the command" : "check the path and its permissions"
       }
@@ -50,4 +52,11 @@ package struct MigrationError: Error, Sendable, CustomStringConvertible {
   }
 
   package var description: String { message }
+}
+
+extension [Finding] {
+  /// Throws these blockers, if there are any.
+  package func requireNone() throws(MigrationError) {
+    guard isEmpty else { throw MigrationError(blockers: self) }
+  }
 }

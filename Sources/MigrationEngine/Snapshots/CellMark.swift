@@ -1,4 +1,6 @@
 import FieldCrypto
+import StoreAPI
+import Wording
 
 /// What a snapshot keeps of a column that is not encrypted: enough to tell later that the cell has changed.
 ///

@@ -1,4 +1,5 @@
 import FieldCrypto
+import StoreAPI
 
 /// Holds a row against the snapshot's row of the same key, by its fields and by the columns that the snapshot marked.
 final class RowLikeness {

@@ -1,4 +1,5 @@
 import FieldCrypto
+import StoreAPI
 
 #if canImport(Glibc)
   import Glibc

@@ -1,4 +1,4 @@
-import FieldCrypto
+import StoreAPI
 
 /// The layout of a snapshot file, which docs/formats.md describes.
 package enum SnapshotFormat {

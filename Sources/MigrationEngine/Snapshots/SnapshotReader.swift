@@ -1,4 +1,5 @@
 import FieldCrypto
+import StoreAPI
 
 /// Reads a snapshot back, a row at a time. Everything that it returns has been authenticated.
 package final class SnapshotReader {

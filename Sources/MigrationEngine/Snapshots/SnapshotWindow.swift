@@ -1,4 +1,6 @@
 import FieldCrypto
+import StoreAPI
+import Wording
 
 /// A stretch of a snapshot, held in memory beside the same stretch of the table.
 ///
@@ -38,7 +40,7 @@ struct SnapshotWindow {
   /// Walks each table that `reader` holds rows of, for those of its `fields` that belong to the snapshot.
   /// Returns a tally for each table's id.
   static func walk(
-    _ reader: SnapshotReader, of migration: Migration, in session: Session, phase: Phase,
+    _ reader: SnapshotReader, of migration: Migration, in tables: Tables, phase: Phase,
     for purpose: TableLayout.Purpose = .reading, fields: (ProtectedTable) -> [ProtectedField],
     transform: @escaping (TableLayout, any Keyring, SnapshotWindow) throws -> any RowTransform
   ) throws -> [Int: Tally] {
@@ -49,7 +51,7 @@ struct SnapshotWindow {
       guard let layout = join?.layout, !window.rows.isEmpty else { return }
       window.markedColumns = join?.markedColumns ?? []
       let full = window
-      let tally = try session.walk(layout, in: phase, mode: .transient, over: full.range, isSilent: true) {
+      let tally = try tables.walk(layout, in: phase, mode: .transient, over: full.range, isSilent: true) {
         try transform(layout, $0, full)
       }
       tallies[layout.table.id, default: Tally(fields: layout.slots.count)].add(tally)
@@ -61,7 +63,7 @@ struct SnapshotWindow {
         try flush()
         window = SnapshotWindow()
         join = try Self.join(
-          section, of: migration, in: session, repairs: phase == .repair, for: purpose, fields: fields)
+          section, of: migration, in: tables, repairs: phase == .repair, for: purpose, fields: fields)
       case .row(let key, let values):
         guard let join else { continue }
         window.rows[key] = Row(
@@ -77,17 +79,17 @@ struct SnapshotWindow {
   }
 
   private static func join(
-    _ section: SnapshotFormat.Section, of migration: Migration, in session: Session, repairs: Bool,
+    _ section: SnapshotFormat.Section, of migration: Migration, in tables: Tables, repairs: Bool,
     for purpose: TableLayout.Purpose, fields: (ProtectedTable) -> [ProtectedField]
   ) throws -> Join? {
-    guard let table = session.state.tables.first(where: { $0.id == section.id }),
-      let catalog = session.catalog.tables[table.name]
+    guard let table = tables.state.tables.first(where: { $0.id == section.id }),
+      let catalog = tables.catalog.tables[table.name]
     else { return nil }
     let fields = fields(table).filter { $0.migration == migration.id && section.fields.contains($0.context) }
     guard let first = fields.first else { return nil }
     let key = catalog.key(on: section.key) ?? catalog.key(on: first.rowKey)
     guard let key, key.columns.count == section.key.count, !(repairs && key.isImplicit) else {
-      session.warn(
+      tables.reporter.warn(
         Finding(
           .snapshotUnusable, table.name, nil, "has no lasting key by which to match its rows with the snapshot's",
           remedy: "put damaged values right by hand, or from a backup"))

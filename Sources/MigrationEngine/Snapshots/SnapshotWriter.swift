@@ -1,4 +1,5 @@
 import FieldCrypto
+import StoreAPI
 
 /// Streams rows into a snapshot. No plaintext reaches the sink.
 package final class SnapshotWriter {

@@ -1,3 +1,6 @@
+import StoreAPI
+import Wording
+
 // Where a snapshot's files are, and which of them this database may delete.
 extension Snapshots {
   /// Returns whether a file was deleted. The files go first: a record of a file that is gone is harmless, and a file
@@ -17,7 +20,7 @@ extension Snapshots {
     }
     let left = files(of: record)
     if left.isEmpty && (isKept || !found.isEmpty) {
-      try session.commit { state in
+      try ledger.commit { state in
         state.update(migration: migration.id) {
           ($0.snapshot.status, $0.snapshot.wasNotFound) = (.deleted, isLost ? true : nil)
         }
@@ -34,7 +37,7 @@ extension Snapshots {
   }
 
   /// Whether it was begun, by another database or in a folder that has moved or is on another machine.
-  func isOutOfReach(_ record: SnapshotRecord) -> Bool {
+  package func isOutOfReach(_ record: SnapshotRecord) -> Bool {
     guard record.keyID != nil else { return false }
     return !FileManager.default.fileExists(atPath: record.directory) || (!isOwn(record) && !files(of: record).isEmpty)
   }
@@ -43,23 +46,23 @@ extension Snapshots {
   func path(of record: SnapshotRecord) -> String? { places(of: record).first(where: FileManager.default.fileExists) }
 
   /// Every file that holds some of its values, whatever the record says.
-  func files(of record: SnapshotRecord) -> [String] {
+  package func files(of record: SnapshotRecord) -> [String] {
     places(of: record).flatMap(SnapshotFile.names).filter(FileManager.default.fileExists)
   }
 
   /// How to have it deleted.
-  func remedy(for record: SnapshotRecord) -> String {
+  package func remedy(for record: SnapshotRecord) -> Advice {
     if !isOwn(record), let path = path(of: record) {
       return "it was taken of \(record.database): finalize that first; or, if this is that database, delete \(path)"
     }
-    let folder = session.options.snapshotDirectory.map { " --snapshot-dir \($0.shellWord)" } ?? ""
-    return "`migrator finalize --yes\(folder)` deletes it"
+    guard let folder = namedDirectory?.shellWord else { return "`\(command: .finalize, .yes)` deletes it" }
+    return "`\(command: .finalize, .yes, .snapshotDir(folder))` deletes it"
   }
 
   /// An unfinished file serves nobody, so it goes whichever database began it.
   func remove(_ record: SnapshotRecord, wholeFrom own: [String]) throws {
     for path in own { try SnapshotFile.remove(path) }
-    guard !session.options.isDryRun else { return }
+    guard !isDryRun else { return }
     for path in places(of: record) { try SnapshotFile.removeUnfinished(path) }
     guard let path = path(of: record) else { return }
     warnOfLeftover(
@@ -67,29 +70,29 @@ extension Snapshots {
       remedy: "if that is this database, or needs it no more, delete the file yourself")
   }
 
-  private func warnOfLeftover(_ path: String, _ cause: String, remedy: String) {
-    session.warn(Finding(.snapshotMissing, "the snapshot \(path) was not deleted: \(cause)", remedy: remedy))
+  private func warnOfLeftover(_ path: String, _ cause: String, remedy: Advice) {
+    reporter.warn(Finding(.snapshotMissing, "the snapshot \(path) was not deleted: \(cause)", remedy: remedy))
   }
 
   /// A copy of a database has the original's records, as does a dry run.
   func isOwn(_ record: SnapshotRecord) -> Bool {
-    record.database == session.catalog.identity && (!session.options.isDryRun || record.directory == directory)
+    record.database == tables.catalog.identity && (!isDryRun || record.directory == directory)
   }
 
   /// Where a whole file may be deleted: for another database's, a folder that was named or that has moved with it.
   private func ownPlaces(of record: SnapshotRecord) -> [String] {
     if isOwn(record) { return places(of: record) }
     let folders = Set([directory, record.directory].map { URL(filePath: $0).resolvingSymlinksInPath().path })
-    let hasMoved = !session.catalog.sharesSnapshotDirectory && folders.count > 1
-    return session.options.snapshotDirectory != nil || hasMoved ? ["\(directory)/\(name(of: record))"] : []
+    let hasMoved = !tables.catalog.sharesSnapshotDirectory && folders.count > 1
+    return namedDirectory != nil || hasMoved ? ["\(directory)/\(name(of: record))"] : []
   }
 
   /// It comes from the database, so only its last component is trusted.
   private func name(of record: SnapshotRecord) -> String { URL(filePath: record.file).lastPathComponent }
 
-  func places(of record: SnapshotRecord) -> [String] {
+  package func places(of record: SnapshotRecord) -> [String] {
     let file = name(of: record)
     let recorded = [record.directory, directory]
-    return (session.options.snapshotDirectory == nil ? recorded : recorded.reversed()).uniqued().map { "\($0)/\(file)" }
+    return (namedDirectory == nil ? recorded : recorded.reversed()).uniqued().map { "\($0)/\(file)" }
   }
 }

@@ -1,4 +1,5 @@
 import FieldCrypto
+import StoreAPI
 import Synchronization
 
 /// For each table with an integer key, the highest key whose row has outlived the snapshot.

@@ -1,3 +1,5 @@
+import StoreAPI
+
 /// Work that was left by a command with no main key. It lies outside the seal, since all it can do is ask for more work.
 struct Debts: Recorded {
   static let table = StateTable.meta
@@ -5,23 +7,21 @@ struct Debts: Recorded {
   var recordName: String { Self.name }
 
   /// By the table's id.
-  private var tables: [String: Set<ProtectedTable.Work>] = [:]
+  private var tables: [String: TableProgress] = [:]
   private var owesScrubOfOwnerKeys: Bool
 
-  /// Nil if the two differ in more than what is owed.
+  /// Nil if the two differ in more than the work that is left.
   init?(from sealed: State, to changed: State) {
     var rest = changed
     for table in sealed.tables {
-      var owed: Set<ProtectedTable.Work> = []
+      tables[String(table.id)] = changed[table: table.id]?.progress.added(since: table.progress)
       rest.update(table: table.id) {
-        owed = $0.owed.subtracting(table.owed)
-        $0.owed = table.owed
+        $0.progress = table.progress
         $0.scrub = table.scrub
       }
-      if !owed.isEmpty { tables[String(table.id)] = owed }
     }
-    owesScrubOfOwnerKeys = changed.ownerKeys?.owesScrub == true
-    rest.ownerKeys?.owesScrub = sealed.ownerKeys?.owesScrub == true
+    owesScrubOfOwnerKeys = changed.ownerKeys?.needsScrub == true
+    rest.ownerKeys?.needsScrub = sealed.ownerKeys?.needsScrub == true
     rest.ownerKeys?.erasing = sealed.ownerKeys?.erasing
     rest.unfinishedScrub = sealed.unfinishedScrub
     guard rest == sealed else { return nil }
@@ -29,8 +29,8 @@ struct Debts: Recorded {
 
   func add(to state: inout State) {
     for index in state.tables.indices {
-      state.tables[index].owed.formUnion(tables[String(state.tables[index].id)] ?? [])
+      if let added = tables[String(state.tables[index].id)] { state.tables[index].progress.add(added) }
     }
-    if owesScrubOfOwnerKeys { state.ownerKeys?.owesScrub = true }
+    if owesScrubOfOwnerKeys { state.ownerKeys?.needsScrub = true }
   }
 }

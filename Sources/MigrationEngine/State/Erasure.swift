@@ -1,4 +1,5 @@
 import FieldCrypto
+import StoreAPI
 
 /// That a key was destroyed on purpose, which tells its values from foreign ones.
 package struct Erasure: Recorded, Sendable {

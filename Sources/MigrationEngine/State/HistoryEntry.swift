@@ -1,4 +1,6 @@
 import FieldCrypto
+import Primitives
+import StoreAPI
 
 /// One command that wrote to the database. It holds counts and names, never a value.
 package struct HistoryEntry: Recorded, Sendable {

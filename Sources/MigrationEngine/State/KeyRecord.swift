@@ -1,4 +1,5 @@
 import FieldCrypto
+import StoreAPI
 
 /// The data key that the database's values are sealed under. It holds nothing that is not wrapped.
 package struct KeyRecord: Recorded, Equatable, Sendable {
@@ -67,7 +68,8 @@ package struct EarlierKey: Equatable, Codable, Sendable {
 extension KeyRecord {
   /// The keys that the record holds, given its own.
   package func keys(under key: EncryptionKey) throws -> KeySet {
-    var (opening, retired) = ([EncryptionKey](), [KeyID: EncryptionKey?]())
+    var opening = [EncryptionKey]()
+    var retired = [KeyID: EncryptionKey?]()
     for record in earlier {
       let old = try earlierKey(record.id, under: key)
       if record.retiredAt == nil, let old { opening.append(old) } else { retired[record.id] = .some(old) }
@@ -111,7 +113,7 @@ extension State {
   }
 
   /// Lets go of the retired keys that no snapshot needs. With slots they stay, since the operator may have no other copy.
-  mutating func dropUnneededKeys() {
+  package mutating func dropUnneededKeys() {
     guard slots.isEmpty else { return }
     for (index, old) in (key?.earlier ?? []).enumerated() where old.retiredAt != nil && snapshots(under: old.id).isEmpty
     {

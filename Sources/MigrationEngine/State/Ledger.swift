@@ -1,139 +1,128 @@
 import FieldCrypto
+import StoreAPI
 
-/// The only reader and writer of a database's `State`.
-///
-/// The records that decide what a command does are sealed together under the data key. Slots are not among them, so that
-/// a damaged one shuts no other way in; each has a code of its own.
-struct Ledger {
-  static let formatVersion = 2
+/// The only reader and writer of a database's state, but for the checkpoints, which a walk commits with its batches.
+package final class Ledger {
+  /// What is stored, with the renames that the policy gives.
+  package private(set) var state = State()
+  /// The key that the operator has given, which need not be the database's.
+  var givenKey: EncryptionKey?
+  /// The key that a rotation or an import is about to make the database's.
+  package var incomingKey: EncryptionKey?
+  /// A slot as it was, and with its secret's word for the present key. The next write stores it.
+  var renewedSlot: (old: KeySlot, new: KeySlot)?
 
-  /// What the database holds.
-  private(set) var state = State()
-  /// The same, less the debts.
-  private var sealedState = State()
-  private var records = SealedRecords()
-  /// Nil while the database has no state.
-  private var format: Int?
-  private var seal: StateSeal?
-  private var authenticatedUnder: KeyID?
+  private(set) var stored = StoredState()
+  /// This command's entry in the history, which is stored with its first write.
+  private(set) var entry: HistoryEntry?
+  private var hasWritten = false
+  private let store: any Store
+  private let pacer: Pacer
 
-  init() {}
+  init(in store: any Store, reporter: Reporter) {
+    self.store = store
+    pacer = reporter.pacer
+  }
 
-  /// Its tables are read at one instant, since a run may be writing them.
-  init(reading store: any Store) throws {
-    guard try store.hasState() else { return }
-    var stored: [StateRecord] = []
-    try store.withConsistentRead(of: []) {
-      stored = try [StateTable.meta, .tables, .migrations, .keys].flatMap(store.records)
+  func load() throws {
+    stored = try StoredState(reading: store)
+    try authenticateIfKeyIsAtHand()
+    state = stored.state
+    if stored.isOfEarlierFormat { state.fillInEarlierFormat() }
+  }
+
+  /// Takes in what the schema shows has changed. The next write stores it.
+  func follow(_ change: (inout State) throws -> Void) rethrows { try change(&state) }
+
+  /// Whether a write would store nothing new.
+  var isStoredAsItIs: Bool { state == stored.state && !stored.isOfEarlierFormat }
+
+  func authenticate(under key: EncryptionKey) throws { try stored.authenticate(under: key) }
+
+  /// Stores a change of the state, if it is one.
+  package func commit(_ change: (inout State) throws -> Void) throws {
+    var changed = state
+    try change(&changed)
+    let isUpgrade = stored.isOfEarlierFormat && givenKey?.id == state.key?.id
+    if changed != stored.state || isUpgrade || renewedSlot != nil { try transaction { $0 = changed } }
+  }
+
+  /// Runs `body` and stores its change of the state in one durable transaction, trying again if a lock is refused.
+  package func transaction(_ body: (inout State) throws -> Void) throws {
+    try authenticateIfKeyIsAtHand()
+    stored = try Backoff.retrying(pacer) {
+      try store.transaction {
+        var changed = state
+        try body(&changed)
+        if let (old, new) = renewedSlot { changed.slots.replace([old], with: [new]) }
+        let sealingKey = [givenKey, incomingKey].compactMap(\.self).first { $0.id == changed.key?.id }
+        let written = try stored.writing(changed, under: sealingKey, to: store)
+        entry?.keyID = changed.key?.id ?? state.key?.id
+        if let entry, !hasWritten { try store.put(entry) }
+        return written
+      }
     }
-    // A dump of the schema alone brings our tables along, with nothing in them.
-    if stored.isEmpty { return }
-
-    format = try Self.formatVersion(in: stored)
-    records = SealedRecords(stored)
-    seal = try stored.meta(StateSeal.name)
-    sealedState = try State(stored)
-    state = sealedState
-    try (stored.meta(Debts.name) as Debts?)?.add(to: &state)
+    state = stored.state
+    renewedSlot = nil
+    hasWritten = true
   }
 
-  /// Whether the next write under the data key will bring it to the present format.
-  var isOfEarlierFormat: Bool { state.key.map { !$0.isSealed } ?? false }
-
-  /// Throws unless a holder of `key`, which is the recorded one, wrote the state as it is.
-  mutating func authenticate(under key: EncryptionKey) throws {
-    guard let record = state.key, authenticatedUnder != key.id else { return }
-    // The lookup key's wrap tells the formats apart, so nobody without the key can pass one off as the other.
-    guard (try? record.keys(under: key)) != nil else { throw MigrationError.alteredState }
-    guard try !record.isSealed || seal?.covers(records, under: key) == true else { throw MigrationError.alteredState }
-    authenticatedUnder = key.id
+  /// A transaction that may rewrite a table or build an index.
+  func schemaTransaction(_ body: (inout State) throws -> Void) throws {
+    try store.withScratchSpace { try transaction(body) }
   }
 
-  /// Stores what differs, and returns the ledger that holds once the caller has committed its transaction.
-  /// `key` is that of `changed`, if it is at hand.
-  func writing(_ changed: State, under key: EncryptionKey?, to store: any StateStore) throws -> Ledger {
+  /// Makes the state's tables ahead of the first write. The caller holds the transaction.
+  package func createIfMissing() throws {
     if try !store.hasState() { try store.createState() }
-    if key == nil && sealedState.key?.isSealed == true && changed.key != nil {
-      return try writingDebts(of: changed, to: store)
-    }
-
-    var next = self
-    next.state = changed
-    if let key { try next.state.key?.markSealed(under: key) }
-    next.sealedState = next.state
-    next.format = next.isOfEarlierFormat ? format ?? Self.formatVersion : Self.formatVersion
-    if let version = next.format, version != format { try next.put(Format(version: version), in: store) }
-    try next.writeRecords(over: sealedState, to: store)
-    if state != sealedState { try store.removeRecord(named: Debts.name, from: .meta) }
-
-    next.seal = try key.map { try StateSeal(next.records, under: $0) }
-    next.authenticatedUnder = key?.id
-    if let new = next.seal, new != seal { try store.put(new) }
-    if let seal, next.seal == nil { try store.remove(seal) }
-    return next
   }
 
-  /// An owner has no main key, and so can only add to what is owed.
-  private func writingDebts(of changed: State, to store: any StateStore) throws -> Ledger {
-    guard let debts = Debts(from: sealedState, to: changed) else {
-      throw MigrationError(
-        .usage, "this would change what the operator has recorded, which takes the main key",
-        hint: "have the operator `migrator run` with this policy first, or give the main key too; nothing was changed")
-    }
-    var next = self
-    next.state = changed
-    if changed != state { try store.put(debts) }
-    return next
+  /// Removes the state's tables.
+  func purge() throws {
+    try Backoff.retrying(pacer) { try store.transaction(store.dropState) }
   }
 
-  private mutating func writeRecords(over old: State, to store: any StateStore) throws {
-    try write([state.key].compactMap(\.self), over: [old.key].compactMap(\.self), to: store)
-    try write(state.slots, over: old.slots, to: store)
-    try write([state.ownerKeys].compactMap(\.self), over: [old.ownerKeys].compactMap(\.self), to: store)
-    try write([state.unfinishedScrub].compactMap(\.self), over: [old.unfinishedScrub].compactMap(\.self), to: store)
-    try write(state.tables, over: old.tables, to: store)
-    try write(state.migrations, over: old.migrations, to: store)
+  /// The records that are too many to be part of `state`, such as the history and the erasures.
+  package func all<Record: Recorded>(_ type: Record.Type) throws -> [Record] {
+    try store.hasState() ? store.all(type) : []
   }
 
-  private mutating func write<Value: Recorded & Equatable>(_ new: [Value], over old: [Value], to store: any StateStore)
-    throws
-  {
-    var stored = Dictionary(old.map { ($0.recordName, $0) }) { first, _ in first }
-    for value in new where stored.removeValue(forKey: value.recordName) != value { try put(value, in: store) }
-    for value in stored.values {
-      try store.remove(value)
-      records.remove(value.recordName, from: Value.table)
-    }
-  }
+  /// The caller holds the transaction.
+  package func add(_ erasure: Erasure) throws { try store.put(erasure) }
 
-  private mutating func put(_ value: some Recorded, in store: any StateStore) throws {
-    let record = try value.record()
-    try store.put(record)
-    records.put(record)
-  }
-
-  private static func formatVersion(in stored: [StateRecord]) throws -> Int {
-    guard let format: Format = try stored.meta(Format.name) else {
-      throw MigrationError(.failed, "migrator's meta table has no format record", hint: "restore it from a backup")
-    }
-    guard format.version <= formatVersion else {
-      throw MigrationError(
-        .usage, "this database's state has format \(format.version), which a newer migrator wrote",
-        hint: "upgrade migrator; this one reads format \(formatVersion)")
-    }
-    return format.version
-  }
-
-  private struct Format: Recorded {
-    static let table = StateTable.meta
-    static let name = "format"
-    var recordName: String { Self.name }
-    var version: Int
+  private func authenticateIfKeyIsAtHand() throws {
+    if let givenKey, givenKey.id == stored.state.key?.id { try stored.authenticate(under: givenKey) }
   }
 }
 
-extension MigrationError {
-  static let alteredState = MigrationError(
-    .failed, "migrator's state has been altered by someone who did not have the key; nothing was changed",
-    hint: "restore its tables from a backup; or drop them, and `migrator run` records the policy's fields again")
+// The command's entry in the history.
+extension Ledger {
+  var hasChangedDatabase: Bool { hasWritten || pacer.batches > 0 }
+
+  package var notes: [String] {
+    get { entry?.notes ?? [] }
+    set { entry?.notes = newValue }
+  }
+
+  func beginEntry(for command: String) throws { entry = try HistoryEntry(command: command) }
+
+  /// A command that has changed nothing leaves none.
+  func endEntry(as status: Summary.Status, counts: OutcomeCounts = OutcomeCounts()) throws {
+    guard var entry, hasChangedDatabase, try store.hasState() else { return }
+    entry.status = status.rawValue
+    entry.counts = counts
+    entry.keyID = entry.keyID ?? state.key?.id
+    entry.failedAuthentications = counts.total(of: [.misplaced, .damaged, .foreign, .retiredKey])
+    try Backoff.retrying(pacer) { try store.transaction { try store.put(entry) } }
+  }
+
+  /// After a lost connection, this tells whether the command's first commit arrived.
+  package func hasStoredEntry() throws -> Bool {
+    guard let entry, try store.hasState() else { return false }
+    return try store.hasRecord(named: entry.recordName, in: .history)
+  }
+
+  func countEarlierEntries() throws -> Int {
+    try store.records(in: .history).count { $0.name != entry?.recordName }
+  }
 }

@@ -1,4 +1,5 @@
 import FieldCrypto
+import StoreAPI
 
 /// The fields that one run began to protect. The fields themselves are recorded with their tables.
 package struct Migration: Recorded, Equatable, Sendable {
@@ -22,6 +23,18 @@ package struct Migration: Recorded, Equatable, Sendable {
   package var startedAt: String
   package var finishedAt: String?
   package var snapshot: SnapshotRecord
+
+  package init(
+    id: Int, status: Status = Status.encrypting, fields: [String], startedAt: String, finishedAt: String? = nil,
+    snapshot: SnapshotRecord
+  ) {
+    self.id = id
+    self.status = status
+    self.fields = fields
+    self.startedAt = startedAt
+    self.finishedAt = finishedAt
+    self.snapshot = snapshot
+  }
 }
 
 package struct SnapshotRecord: Equatable, Codable, Sendable {
@@ -45,9 +58,9 @@ package struct SnapshotRecord: Equatable, Codable, Sendable {
   package var bytes = 0
   package var rows = 0
   /// It counts as deleted only because it could not be found, and so may be somewhere else.
-  var wasNotFound: Bool?
+  package var wasNotFound: Bool?
   /// The paths at which interrupted attempts may have left files that could not be deleted.
-  var leftovers: [String]?
+  package var leftovers: [String]?
   /// Of the file's format. Nil is 1.
   var version: Int?
 }

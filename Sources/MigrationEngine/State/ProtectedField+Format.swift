@@ -1,15 +1,24 @@
 import FieldCrypto
+import LibraryFormats
+import StoreAPI
+import Wording
 
 /// A field's format, if it is another library's.
 package struct LibraryRecord: Equatable, Codable, Sendable {
+  /// The names that are stored.
+  private enum CodingKeys: String, CodingKey {
+    case settings, table, column, keyID
+    case isValidated = "isSettled"
+  }
+
   package var settings: LibrarySettings
-  /// Where the ciphertext was at the first run. Lockbox derives its key from these, so they outlive a rename.
+  /// Where the ciphertext was at the first run. A key may be derived from these, so they outlive a rename.
   package var table: String
   package var column: String
   /// The library's own key, so that another is refused before it can be mixed in.
   package var keyID: KeyID?
-  /// Whether a run has been validated. Until then, a value with no marker that fails is plaintext.
-  package var isSettled = false
+  /// Until a run has been validated, a value with no marker that fails is plaintext.
+  package var isValidated = false
 }
 
 extension ProtectedField {
@@ -20,16 +29,24 @@ extension ProtectedField {
     case document
   }
 
-  var storage: Storage { paths != nil ? .document : library?.settings.name == .cryptokit ? .bytes : .text }
+  var storage: Storage {
+    if paths != nil { return .document }
+    return library?.settings.format.storesBytes == true ? .bytes : .text
+  }
+
+  package var formatName: String { library?.settings.format.name ?? FormatRegistry.envelope }
 
   /// How a value that we have sealed starts; nil if nothing tells.
-  var prefix: String? { paths != nil ? nil : library.map(\.settings.prefix) ?? EnvelopeFormat.prefix }
+  var prefix: String? {
+    if let library { return library.settings.format.marker }
+    return paths == nil ? EnvelopeFormat.prefix : nil
+  }
 
   var hasNoMarker: Bool { library != nil && prefix == nil }
 
   package var isUnderMainKey: Bool { library?.settings.key == nil }
 
-  package var coding: PlaintextCoding? { library.map { PlaintextCoding($0.settings, shape: originalType.encoding) } }
+  package var coding: (any PlaintextCoding)? { library?.settings.coding(for: originalType.encoding) }
 
   func fits(_ column: TableColumn) -> Bool {
     switch storage {
@@ -40,21 +57,21 @@ extension ProtectedField {
   }
 
   package func makeFormat(keyring: any Keyring, drawsAhead: Bool = false) throws -> any ValueFormat {
+    if let library {
+      var place = ContainerPlace(table: library.table, column: library.column, key: try key(in: keyring))
+      place.earlierKeys = Array(try keyring.openingKeys(owner: nil).dropFirst())
+      place.retiredKeys = keyring.retiredKeys
+      return try LibraryFormat(library.settings, shape: originalType.encoding, at: place)
+    }
     let padding = Padding(toMultipleOf: pad)
     let context = bind == .unbound ? nil : context
-    if let paths {
-      return try DocumentFormat(
-        paths: paths.map(JSONPath.init), context: context, bindsRow: bind == .row, padding: padding, keyring: keyring,
-        drawsAhead: drawsAhead)
-    }
-    guard let library else {
+    guard let paths else {
       return try EnvelopeFormat(
         context: context, bindsRow: bind == .row, padding: padding, keyring: keyring, drawsAhead: drawsAhead)
     }
-    return try LibraryFormat(
-      library.settings, shape: originalType.encoding, table: library.table, column: library.column,
-      key: key(in: keyring), earlierKeys: Array(keyring.openingKeys(owner: nil).dropFirst()),
-      retiredKeys: keyring.retiredKeys)
+    return try DocumentFormat(
+      paths: paths.map(JSONPath.init), context: context, bindsRow: bind == .row, padding: padding, keyring: keyring,
+      drawsAhead: drawsAhead)
   }
 
   package func makeBlindIndex(keyring: any Keyring) throws -> BlindIndex? {

@@ -1,5 +1,6 @@
 import FieldCrypto
 import MigrationPolicy
+import StoreAPI
 
 package struct ProtectedField: Equatable, Codable, Sendable {
   /// How much of the plaintext is left beside a twin.

@@ -6,8 +6,11 @@ extension ProtectedTable {
   package func policyEntry(named name: String) throws -> TablePolicy {
     let listed = try fields.map { field in
       var policy = FieldPolicy(name: Located(field.column))
-      (policy.bind, policy.foreign, policy.lookup) = (field.bind, field.foreign, field.lookup)
-      (policy.into, policy.library) = (field.twin.map { Located($0) }, field.library?.settings)
+      policy.bind = field.bind
+      policy.foreign = field.foreign
+      policy.lookup = field.lookup
+      policy.into = field.twin.map { Located($0) }
+      policy.library = field.library?.settings
       policy.paths = try (field.paths ?? []).map(JSONPath.init)
       policy.when = field.condition.map { Located($0) }
       policy.pad = field.pad.map(FieldPolicy.Pad.multiple)
@@ -15,7 +18,8 @@ extension ProtectedTable {
       return policy
     }
     var entry = TablePolicy(name: Located(name), fields: listed)
-    (entry.keyPer, entry.versionColumn) = (ownerColumn.map { Located($0) }, versionColumn.map { Located($0) })
+    entry.keyPer = ownerColumn.map { Located($0) }
+    entry.versionColumn = versionColumn.map { Located($0) }
     entry.isGuarded = isGuarded
     return entry
   }

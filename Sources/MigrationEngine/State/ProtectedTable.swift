@@ -1,8 +1,11 @@
+import StoreAPI
+
 /// A table that we have encrypted, or begun to: all that `verify` and `rollback` need, with no policy at hand.
 package struct ProtectedTable: Recorded, Equatable, Sendable {
-  /// A phase that has not yet run to its end since the table last changed.
-  package enum Work: String, Codable, Sendable {
-    case encrypt, validate, scrub
+  /// The names that are stored.
+  private enum CodingKeys: String, CodingKey {
+    case id, name, key, ownerColumn, versionColumn, isGuarded, fields, edits, validation, scrub, formerNames
+    case progress = "owed"
   }
 
   package static let table = StateTable.tables
@@ -19,7 +22,7 @@ package struct ProtectedTable: Recorded, Equatable, Sendable {
   package var fields: [ProtectedField] = []
   /// What we did to its schema and have not undone, oldest first.
   package var edits: [SchemaEdit] = []
-  package var owed: Set<Work> = []
+  package var progress = TableProgress()
   package var validation: Validation?
   package var scrub: Scrub?
   /// What it was called before, any of which `renamed_from` may give.
@@ -38,17 +41,24 @@ package struct ProtectedTable: Recorded, Equatable, Sendable {
     package var shortfalls: [String]
   }
 
+  package init(id: Int, name: TableName, key: [String], ownerColumn: String? = nil) {
+    self.id = id
+    self.name = name
+    self.key = key
+    self.ownerColumn = ownerColumn
+  }
+
+  package var hasOwners: Bool { ownerColumn != nil }
+
+  package var isRollingBack: Bool { fields.contains(where: \.isRollingBack) }
+
   /// The fields that the last policy listed.
   package var listedFields: [ProtectedField] { fields.filter(\.isListed) }
 
   /// The columns whose values we rewrite, which therefore cannot be paged by.
   package var rewrittenColumns: Set<String> { Set(fields.flatMap(\.columns) + [versionColumn].compactMap(\.self)) }
 
-  mutating func updateFields(_ change: (inout ProtectedField) -> Void) {
+  package mutating func updateFields(_ change: (inout ProtectedField) -> Void) {
     for index in fields.indices { change(&fields[index]) }
   }
-}
-
-extension ProtectedTable {
-  package var hasOwners: Bool { ownerColumn != nil }
 }

@@ -1,4 +1,5 @@
 import MigrationPolicy
+import StoreAPI
 
 extension State {
   /// Follows the tables and columns that were renamed since they were recorded. Contexts stay as they are.
@@ -79,7 +80,7 @@ extension ProtectedTable {
     for (index, field) in fields.enumerated() where field.plaintext != .dropped {
       guard !columns.contains(field.column), columns.contains(field.storedColumn) else { continue }
       fields[index].plaintext = .dropped
-      owed.insert(.scrub)
+      progress.leaveOldValues()
     }
   }
 
@@ -112,7 +113,7 @@ extension ProtectedTable {
         field.column == new || table[column: field.column] == nil
       else { continue }
       edits.removeAll { $0.kind != .index && [field.column, field.storedColumn].contains($0.name) }
-      if field.plaintext != .dropped { owed.insert(.scrub) }
+      if field.plaintext != .dropped { progress.leaveOldValues() }
       (fields[index].twin, fields[index].plaintext) = (nil, .kept)
       rename([field.column: new])
     }

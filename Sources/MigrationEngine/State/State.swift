@@ -1,4 +1,4 @@
-import FieldCrypto
+import StoreAPI
 
 /// What a database has recorded about its encryption, less the checkpoints and the history.
 package struct State: Equatable, Sendable {
@@ -31,21 +31,23 @@ package struct State: Equatable, Sendable {
     for index in tables.indices {
       // A rollback had begun by taking each twin with no plaintext beside it for the value.
       tables[index].updateFields { if $0.isRollingBack && $0.twin != nil { $0.isSwitched = true } }
-      if tables[index].owed.isSubset(of: [.scrub]) {
+      if tables[index].progress.isValidated {
         tables[index].updateFields { $0.markFilled() }
       }
       if tables[index].fields.contains(where: { $0.plaintext == .dropped && !finalized.contains($0.migration) }) {
-        tables[index].owed.insert(.scrub)
+        tables[index].progress.leaveOldValues()
       }
     }
   }
+
+  package subscript(table id: Int) -> ProtectedTable? { tables.first { $0.id == id } }
 
   /// Nil for a table that has no field, even if a schema change of ours is still on record.
   package func protectedTable(named name: TableName) -> ProtectedTable? {
     tables.first { $0.name == name && !$0.fields.isEmpty }
   }
 
-  mutating func put(_ table: ProtectedTable) {
+  package mutating func put(_ table: ProtectedTable) {
     tables = (tables.filter { $0.id != table.id } + [table]).sorted { $0.id < $1.id }
   }
 
@@ -63,10 +65,4 @@ package struct State: Equatable, Sendable {
     return migrations.filter { live.contains($0.id) }
   }
 
-}
-
-extension ProtectedField {
-  mutating func markFilled() {
-    if twin != nil && condition == nil && isListed && !isRollingBack { isFilled = true }
-  }
 }

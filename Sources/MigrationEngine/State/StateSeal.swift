@@ -1,4 +1,5 @@
 import FieldCrypto
+import StoreAPI
 
 /// Shows that a holder of the data key wrote the state's records, all of them and no others.
 struct StateSeal: Recorded, Equatable {

@@ -1,3 +1,5 @@
+import StoreAPI
+
 /// How far a scrub got, so that the next one need not repeat a rewrite, and can accept one that an administrator made.
 struct UnfinishedScrub: Recorded, Equatable, Sendable {
   static let table = StateTable.meta

@@ -1,78 +1,91 @@
 import FieldCrypto
+import StoreAPI
 
 /// Seals plaintext, keeps blind indexes in step, and marks the row as visited.
 final class Encryptor: RowTransform {
   private let fields: [FieldCodec]
   private let version: Int?
-  private let assumesPlaintext: Bool
-  private let refreshesTwins: Bool
+  private let consent: Consent
   private let emptiesTwins: Bool
-  private let prefersCiphertext: Bool
 
   /// With `emptiesTwins`, plaintext that its twin agrees with goes in the same UPDATE that compared them.
-  init(_ layout: TableLayout, keyring: any Keyring, options: Options, emptiesTwins: Bool = false) throws {
+  init(_ layout: TableLayout, keyring: any Keyring, emptiesTwins: Bool = false) throws {
     fields = try FieldCodec.all(in: layout, keyring: keyring)
     version = layout.version
-    assumesPlaintext = options.assumesPlaintext
-    refreshesTwins = options.prefer == .plaintext
-    prefersCiphertext = options.prefer == .ciphertext
+    consent = layout.consent
     self.emptiesTwins = emptiesTwins
   }
 
   func apply(to batch: RowBatch, tally: inout Tally) throws {
     for row in 0..<batch.count {
-      var (isVisited, isSkipped) = (false, false)
+      var visit = RowVisit()
       for field in fields {
-        var outcome = try field.examine(row, in: batch)
+        let status = try field.examine(row, in: batch)
         let applies = field.applies(to: row, in: batch)
-        isVisited = isVisited || applies
-        isSkipped = isSkipped || outcome.leavesRowUnvisited
-        if outcome == .twinDiffers && refreshesTwins && !field.hasSource(row, in: batch) {
-          // The application has erased the value.
-          field.restore(nil, row, in: batch)
-          continue
-        }
-        if outcome == .plaintext || overwrites(outcome, of: field, applies: applies), try field.seal(row, in: batch) {
-          outcome = .encrypted
-          field.count(.encrypted, in: &tally)
-        } else if try field.hasStaleIndex(for: outcome, row, in: batch) {
-          field.writeIndex(row, in: batch)
-        }
-        if outcome == .sealed, try sealAgain(field, row, in: batch) { field.count(.rotated, in: &tally) }
-        if emptiesTwins || (outcome == .twinDiffers && prefersCiphertext) {
-          empty(field, after: outcome, row, in: batch, tally: &tally)
-        }
+        visit.note(status, applies: applies)
+        try encrypt(field, status, row, in: batch, applies: applies, tally: &tally)
       }
-      if isVisited, !isSkipped, let version, batch.version(ofRow: row, at: version) != 1 {
+      if visit.isComplete, let version, batch.version(ofRow: row, at: version) != 1 {
         batch.setVersion(ofRow: row, at: version, to: 1)
       }
     }
   }
+
+  private func encrypt(
+    _ field: FieldCodec, _ status: ValueStatus, _ row: Int, in batch: RowBatch, applies: Bool, tally: inout Tally
+  ) throws {
+    if status == .twinDiffers && consent.prefer == .plaintext && !field.hasPlaintextBeside(row, in: batch) {
+      // The application has erased the value.
+      return field.restore(nil, row, in: batch)
+    }
+    if isToBeSealed(status, in: field, applies: applies), try field.seal(row, in: batch) {
+      field.count(.action(.encrypted), in: &tally)
+      if emptiesTwins { empty(field, .sealed, row, in: batch, tally: &tally) }
+      return
+    }
+    if try field.hasStaleIndex(for: status, row, in: batch) { field.writeIndex(row, in: batch) }
+    if status == .sealed, try sealAgain(field, row, in: batch) { field.count(.action(.rotated), in: &tally) }
+    if emptiesTwins || losesToTwin(status) { empty(field, status, row, in: batch, tally: &tally) }
+  }
+
+  private func isToBeSealed(_ status: ValueStatus, in field: FieldCodec, applies: Bool) -> Bool {
+    switch status {
+    case .plaintext: true
+    case .sealed, .null: false
+    case .alreadyEncrypted: consent.assumesPlaintext
+    default: field.placement.mayReplace(status, applies: applies, consent: consent)
+    }
+  }
+
+  private func losesToTwin(_ status: ValueStatus) -> Bool { status == .twinDiffers && consent.prefer == .ciphertext }
 
   /// A row that has changed hands must not be lost when its earlier owner is forgotten.
   private func sealAgain(_ field: FieldCodec, _ row: Int, in batch: RowBatch) throws -> Bool {
     try field.pad(row, in: batch) || (field.hasOwner && field.reseal(row, in: batch))
   }
 
-  private func overwrites(_ outcome: Outcome, of field: FieldCodec, applies: Bool) -> Bool {
-    switch outcome {
-    case .twinDiffers: refreshesTwins
-    case .damaged where field.isTwin: refreshesTwins
-    case .alreadyEncrypted: assumesPlaintext
-    case .damaged, .foreign: assumesPlaintext && applies && !field.isTwin
-    default: false
+  private func empty(_ field: FieldCodec, _ status: ValueStatus, _ row: Int, in batch: RowBatch, tally: inout Tally) {
+    guard field.hasPlaintextBeside(row, in: batch) else { return }
+    if status == .sealed || losesToTwin(status) {
+      field.placement.emptyPlaintextBeside(row, in: batch)
+      field.count(.action(.emptied), in: &tally)
+    } else if status == .excluded {
+      field.count(.status(status), in: &tally)
+    } else {
+      field.report(.status(status == .kept ? .foreign : status), row, in: batch, to: &tally)
     }
+  }
+}
+
+/// Whether a row's version should be 1: some field applies to it, and none is out of reach.
+struct RowVisit {
+  private var isWanted = false
+  private var isSkipped = false
+
+  mutating func note(_ status: ValueStatus, applies: Bool) {
+    isWanted = isWanted || applies
+    isSkipped = isSkipped || status.leavesRowUnvisited
   }
 
-  private func empty(_ field: FieldCodec, after outcome: Outcome, _ row: Int, in batch: RowBatch, tally: inout Tally) {
-    guard let source = field.source, field.hasSource(row, in: batch) else { return }
-    if outcome == .sealed || outcome == .encrypted || (outcome == .twinDiffers && prefersCiphertext) {
-      batch.set(row, source, to: nil)
-      field.count(.emptied, in: &tally)
-    } else if outcome == .excluded {
-      field.count(.excluded, in: &tally)
-    } else {
-      field.report(outcome == .kept ? .foreign : outcome, row, in: batch, to: &tally)
-    }
-  }
+  var isComplete: Bool { isWanted && !isSkipped }
 }

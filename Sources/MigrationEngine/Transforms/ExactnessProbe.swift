@@ -1,9 +1,10 @@
-import FieldCrypto
+import LibraryFormats
+import StoreAPI
 
 /// Finds the values that a format with no types could not give back as they are. It needs no key.
 final class ExactnessProbe: RowTransform {
   private let table: String
-  private let fields: [(column: String, cell: Int, coding: PlaintextCoding?)]
+  private let fields: [(column: String, cell: Int, coding: (any PlaintextCoding)?)]
 
   init(_ layout: TableLayout) {
     table = layout.table.name.description
@@ -15,8 +16,9 @@ final class ExactnessProbe: RowTransform {
       for (position, field) in fields.enumerated() {
         guard let value = batch[row, field.cell], field.coding?.admits(value) == false else { continue }
         tally.report(
-          .inexact, field: position,
-          RowProblem(kind: .inexact, table: table, column: field.column, row: batch.key(ofRow: row).description))
+          .status(.inexact), field: position,
+          RowProblem(
+            kind: .status(.inexact), table: table, column: field.column, row: batch.key(ofRow: row).description))
       }
     }
   }

@@ -1,4 +1,6 @@
 import FieldCrypto
+import Primitives
+import StoreAPI
 
 /// Digests what a table means to its application: every cell, with sealed values opened.
 final class Fingerprinter: RowTransform {
@@ -18,7 +20,7 @@ final class Fingerprinter: RowTransform {
       for cell in otherCells { try add(batch[row, cell]) }
       for field in fields {
         let outcome = try field.examine(row, in: batch)
-        field.count(outcome, in: &tally)
+        field.count(.status(outcome), in: &tally)
         let value = outcome == .sealed || field.isPartlySealed ? field.opened : field.storedValue(row, in: batch)
         try add(value.map { field.coding?.normalized($0) ?? $0 })
       }

@@ -1,4 +1,5 @@
 import FieldCrypto
+import StoreAPI
 
 /// Moves what is authentic under an earlier key to the current one, and touches nothing else.
 final class Rotator: RowTransform {
@@ -17,7 +18,7 @@ final class Rotator: RowTransform {
         field.locate(row, in: batch)
         // A value under an earlier main key has to leave it even where its owner's key is out of reach.
         if try field.reseal(row, in: batch) || (field.hasOwner && mainFields[position].reseal(row, in: batch)) {
-          field.count(.rotated, in: &tally)
+          field.count(.action(.rotated), in: &tally)
         }
       }
     }

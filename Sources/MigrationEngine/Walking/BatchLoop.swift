@@ -1,3 +1,6 @@
+import StoreAPI
+import Wording
+
 /// The one loop that every command's rows go through: read a page, transform it, commit it with its checkpoint.
 final class BatchLoop {
   /// Rows per page when nothing is being written.
@@ -47,7 +50,8 @@ final class BatchLoop {
     self.unsaved = unsaved
     transform = try walk.makeTransform(store)
     reader = PageReader(rows, selection: walk.layout.selection)
-    (writes, savesCheckpoints) = (walk.writes, walk.savesCheckpoints)
+    writes = walk.writes
+    savesCheckpoints = walk.savesCheckpoints
     backoff = Backoff(pacer)
     accepted = checkpoint
   }
@@ -66,12 +70,13 @@ final class BatchLoop {
   private var batch: RowBatch { reader.batch }
 
   private var isSkimming: Bool {
-    let isLimited = pacer.options.maxRate != nil || pacer.options.countsPagesAsBatches
+    let isLimited = pacer.limits.maxRate != nil || pacer.limits.countsPagesAsBatches
     return (!writes || idleBatches >= Self.idleBatchesBeforeSkimming) && (!isLimited || walk.mode == .locked)
   }
 
   private func page(in range: KeyRange) -> Page {
-    let limit = singleRowsLeft > 0 ? 1 : isSkimming ? max(Self.readingLimit, batchSize) : batchSize
+    if singleRowsLeft > 0 { return Page(range: range, limit: 1, locksRows: locksRows) }
+    let limit = isSkimming ? max(Self.readingLimit, batchSize) : batchSize
     return Page(range: range, limit: limit, locksRows: locksRows)
   }
 
@@ -99,18 +104,21 @@ final class BatchLoop {
     guard isBatch else {
       // A skimmed page turned out to need edits, so it is read again at the size of a batch.
       rows.release()
-      return idleBatches = 0
+      idleBatches = 0
+      return
     }
     if walk.mode != .locked { try pacer.claimBatch() }
     charge()
-    (inFlight, idleBatches, locksRows) = (next, 0, false)
+    inFlight = next
+    idleBatches = 0
+    locksRows = false
     if try rows.submit(next: next.isDone ? nil : page(in: next.range)) { try settle() }
   }
 
   /// Moves past rows that need no change.
   private func pass(to next: Checkpoint) throws {
     rows.release()
-    if pacer.options.countsPagesAsBatches && batch.count > 0 { try pacer.claimBatch() }
+    if pacer.limits.countsPagesAsBatches && batch.count > 0 { try pacer.claimBatch() }
     charge()
     idleBatches += 1
     locksRows = false
@@ -128,14 +136,16 @@ final class BatchLoop {
   private func settle() throws {
     guard let next = inFlight else { return }
     try rows.settle()
-    (inFlight, refusalsInARow) = (nil, 0)
+    inFlight = nil
+    refusalsInARow = 0
     unsaved.forget(next.recordName)
     accept(next) { pacer.emit(.batch($0)) }
   }
 
   private func accept(_ next: Checkpoint, as report: (Progress) -> Void) {
     let count = next.tally.rows - accepted.tally.rows
-    (accepted, conflicted) = (next, nil)
+    accepted = next
+    conflicted = nil
     singleRowsLeft = max(0, singleRowsLeft - count)
     backoff.reset()
     progress.advance(by: count) { done in
@@ -158,7 +168,9 @@ final class BatchLoop {
     case (.conflict, _):
       // The first conflict is ordinary. Another in the same rows, which were locked by then, calls for a pause.
       if conflictAt == accepted.range { try backoff.wait(after: error) }
-      (conflictAt, locksRows, conflicted) = (accepted.range, true, failed?.tally)
+      conflictAt = accepted.range
+      locksRows = true
+      conflicted = failed?.tally
     case (.busy, _):
       try backoff.wait(after: error)
     case (.rejected, let failed?):
@@ -170,7 +182,10 @@ final class BatchLoop {
 
   private func isolate(refusedRowsBefore failed: Checkpoint, because error: StoreError) throws {
     let count = failed.tally.rows - accepted.tally.rows
-    guard count == 1, let key = failed.range.after else { return singleRowsLeft = count }
+    guard count == 1, let key = failed.range.after else {
+      singleRowsLeft = count
+      return
+    }
     var next = failed
     next.tally = accepted.tally
     next.tally.rows += 1
@@ -182,7 +197,8 @@ final class BatchLoop {
         hint: "remove what refuses them, then repeat the command")
     }
     next.tally.report(
-      .rejected, field: 0, RowProblem(kind: .rejected, table: table, row: key.description, detail: error.message))
+      .action(.rejected), field: 0,
+      RowProblem(kind: .action(.rejected), table: table, row: key.description, detail: error.message))
     accept(next, as: pacer.show)
   }
 }

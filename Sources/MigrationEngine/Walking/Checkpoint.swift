@@ -1,4 +1,5 @@
 import FieldCrypto
+import StoreAPI
 import Synchronization
 
 /// How far a walk has come in one range of a table's keys. A table has several ranges once it is split among jobs.

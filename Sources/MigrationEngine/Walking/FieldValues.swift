@@ -1,4 +1,6 @@
 import FieldCrypto
+import LibraryFormats
+import StoreAPI
 
 /// Reads the plaintext of some fields of a table, in the rows that their `when` chooses.
 struct FieldValues {
@@ -7,20 +9,20 @@ struct FieldValues {
 
   private static let stretches = 10
 
-  private let session: Session
+  private let tables: Tables
   private let opens: Bool
   private let columns: [String]
   /// Nil if there is nothing to read.
   private let layout: TableLayout?
 
   /// Unless it `opens` them, which takes the key, encrypted values are passed over.
-  init(_ fields: [ProtectedField], of table: ProtectedTable, in session: Session, opens: Bool) throws {
-    self.session = session
+  init(_ fields: [ProtectedField], of table: ProtectedTable, in tables: Tables, opens: Bool) throws {
+    self.tables = tables
     self.opens = opens
     columns = fields.map(\.column)
-    let described = session.catalog.tables[table.name]
+    let described = tables.catalog.tables[table.name]
     let present = fields.filter { described?[column: opens ? $0.storedColumn : $0.column] != nil }
-    layout = present.isEmpty ? nil : try session.layout(present, of: table, for: opens ? .reading : .sampling)
+    layout = present.isEmpty ? nil : try tables.layout(present, of: table, for: opens ? .reading : .sampling)
   }
 
   /// Reads about that many rows, and returns how many, or nil if they were all. Under an integer key they are spread
@@ -28,7 +30,7 @@ struct FieldValues {
   @discardableResult
   func sample(rows limit: Int, _ visit: Visit) throws -> Int? {
     guard let layout else { return nil }
-    let rows = try session.store.rows(layout.selection)
+    let rows = try tables.store.rows(layout.selection)
     defer { rows.close() }
     guard let last = try rows.lastKey() else { return nil }
     if try rows.key(atOffset: limit, in: KeyRange()) == nil {
@@ -36,7 +38,8 @@ struct FieldValues {
       return nil
     }
     let size = max(limit / Self.stretches, 1)
-    var (cursor, count) = (RowKey?.none, 0)
+    var cursor = RowKey?.none
+    var count = 0
     for left in (0..<Self.stretches).reversed() {
       let end = try rows.key(atOffset: size - 1, in: KeyRange(after: cursor)) ?? last
       count += try read(KeyRange(after: cursor, through: end), mode: .locked, visit)
@@ -49,15 +52,15 @@ struct FieldValues {
   /// Of the table, as it was when this command first counted them.
   func countRows() throws -> Int {
     guard let layout else { return 0 }
-    let rows = try session.store.rows(layout.selection)
+    let rows = try tables.store.rows(layout.selection)
     defer { rows.close() }
-    return try session.walker.count(rows, of: layout.table.name)
+    return try tables.walker.count(rows, of: layout.table.name)
   }
 
   /// Reads every row. `pause` comes after each part, while nothing is being read.
   func readAll(rowsAtOnce size: Int, _ visit: Visit, pause: () throws -> Void) throws {
     guard let layout else { return }
-    let rows = try session.store.rows(layout.selection)
+    let rows = try tables.store.rows(layout.selection)
     defer { rows.close() }
     guard let last = try rows.lastKey() else { return }
     var cursor: RowKey?
@@ -77,15 +80,15 @@ struct FieldValues {
     return try withoutActuallyEscaping(visit) { visit in
       func take(_ slot: Int, _ value: Value) {
         let parts = paths[slot].map { JSONPath.values(at: $0, in: value.bytes).map { Value(.text, $0) } } ?? [value]
-        for part in parts where KnownCiphertext(part) == nil { visit(positions[slot], part) }
+        for part in parts where KnownCiphertext.recognizing(part) == nil { visit(positions[slot], part) }
       }
       guard opens else {
         let walk = Walk(phase: .compare, layout: layout, mode: mode, isSilent: true) { _ in
           Self.plaintext(in: layout, take)
         }
-        return try session.walker.run(walk, over: range).rows
+        return try tables.walker.run(walk, over: range).rows
       }
-      return try session.walk(layout, in: .compare, mode: mode, over: range, isSilent: true) {
+      return try tables.walk(layout, in: .compare, mode: mode, over: range, isSilent: true) {
         try Self.opened(in: layout, keyring: $0, take)
       }.rows
     }

@@ -1,4 +1,5 @@
 import Dispatch
+import StoreAPI
 
 /// Reads pages into two batches by turns, so that a walk that writes nothing can read one while it examines the other.
 final class PageReader {
@@ -10,7 +11,8 @@ final class PageReader {
 
   init(_ rows: any RowAccess, selection: RowSelection) {
     self.rows = rows
-    (batch, spare) = (RowBatch(for: selection), RowBatch(for: selection))
+    batch = RowBatch(for: selection)
+    spare = RowBatch(for: selection)
   }
 
   func read(_ page: Page) throws {

@@ -8,15 +8,15 @@ package struct Tally: Equatable, Codable, Sendable {
   package var fields: [OutcomeCounts]
   package var problems: [RowProblem] = []
 
-  init(fields count: Int) {
+  package init(fields count: Int) {
     fields = Array(repeating: OutcomeCounts(), count: max(count, 1))
   }
 
   package var counts: OutcomeCounts { fields.reduce(OutcomeCounts(), +) }
 
-  mutating func count(_ outcome: Outcome, field: Int) { fields[field][outcome] += 1 }
+  package mutating func count(_ outcome: Outcome, field: Int) { fields[field].increment(outcome) }
 
-  mutating func report(_ outcome: Outcome, field: Int, _ problem: @autoclosure () -> RowProblem) {
+  package mutating func report(_ outcome: Outcome, field: Int, _ problem: @autoclosure () -> RowProblem) {
     count(outcome, field: field)
     if fields[field][outcome] <= Self.namedRows { problems.append(problem()) }
   }
@@ -24,7 +24,7 @@ package struct Tally: Equatable, Codable, Sendable {
   /// Counts at least the writes that an earlier attempt at the same rows counted.
   mutating func keepWrites(of attempt: Tally) {
     for field in fields.indices {
-      for outcome in [Outcome.encrypted, .decrypted, .emptied, .rotated, .rewrapped] {
+      for outcome in [Action.encrypted, .decrypted, .emptied, .rotated, .rewrapped] {
         fields[field][outcome] = max(fields[field][outcome], attempt.fields[field][outcome])
       }
     }

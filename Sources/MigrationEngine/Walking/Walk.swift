@@ -1,15 +1,16 @@
 import FieldCrypto
+import StoreAPI
 import Synchronization
 
 /// Decides what becomes of each row of a batch. Applying it to rows that it has already handled changes nothing,
 /// which is why a batch can be repeated whenever its fate is in doubt.
-protocol RowTransform: AnyObject {
+package protocol RowTransform: AnyObject {
   func apply(to batch: RowBatch, tally: inout Tally) throws
 }
 
 /// One pass of a transform over one table.
-struct Walk {
-  enum Mode {
+package struct Walk {
+  package enum Mode {
     /// Checkpointed, paced and split among jobs.
     case resumable
     /// Paced, but it saves nothing: for commands that only read, and for short ranges.
@@ -21,8 +22,7 @@ struct Walk {
   var phase: Phase
   var layout: TableLayout
   var mode = Mode.resumable
-  /// The options that change the transform's decisions.
-  var variant = ""
+
   /// For a walk that is one small part of a phase.
   var isSilent = false
   /// Whether the transform asks things of its job's store, which must then have nothing else under way.
@@ -31,6 +31,17 @@ struct Walk {
   var vouchingKey: EncryptionKey?
   /// Each job gets a transform of its own.
   var makeTransform: (any Store) throws -> any RowTransform
+
+  package init(
+    phase: Phase, layout: TableLayout, mode: Mode, isSilent: Bool = false,
+    making: @escaping (any Store) throws -> any RowTransform
+  ) {
+    self.phase = phase
+    self.layout = layout
+    self.mode = mode
+    self.isSilent = isSilent
+    makeTransform = making
+  }
 
   var writes: Bool { layout.selection.columns.contains(where: \.isWritable) }
   var savesCheckpoints: Bool { mode == .resumable && !layout.selection.key.isImplicit }

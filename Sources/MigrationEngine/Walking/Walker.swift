@@ -1,9 +1,11 @@
 import Dispatch
 import FieldCrypto
+import Primitives
+import StoreAPI
 import Synchronization
 
 /// Starts or resumes walks, and shares their key ranges among jobs.
-final class Walker {
+package final class Walker {
   private let store: any Store
   private let pacer: Pacer
   private let batchSize: Int
@@ -11,6 +13,8 @@ final class Walker {
   /// As they stood when the phase began; read once, since a schema may have hundreds of tables.
   private var saved: [Phase: [Checkpoint]] = [:]
   var rowCounts: [TableName: Int] = [:]
+  /// The keys that this command has found to reach every row.
+  var checkedKeys: [TableName: WalkKey] = [:]
 
   init(store: any Store, pacer: Pacer, batchSize: Int) {
     self.store = store
@@ -19,20 +23,18 @@ final class Walker {
   }
 
   /// Walks the whole table, or `range` of it.
-  func run(_ walk: Walk, over range: KeyRange? = nil) throws -> Tally {
+  package func run(_ walk: Walk, over range: KeyRange? = nil) throws -> Tally {
     let rows = try store.rows(walk.layout.selection)
     defer { rows.close() }
     let signature = try walk.signature()
     var parts = try resumedParts(of: walk, signature: signature)
     if parts.isEmpty {
       let range = try range ?? KeyRange(through: rows.lastKey())
-      let counts = range.after == nil && range.through != nil && !walk.isSilent
+      let isCounted = range.after == nil && range.through != nil && !walk.isSilent
       parts = [
         Checkpoint(
           phase: walk.phase.rawValue, tableID: walk.layout.table.id, signature: signature, range: range,
-          isDone: range.through == nil,
-          rowsTotal: !counts
-            ? 0 : try walk.layout.selection.owner == nil ? count(rows, of: walk.layout.table.name) : rows.count(),
+          isDone: range.through == nil, rowsTotal: isCounted ? try count(rows, in: walk.layout) : 0,
           tally: Tally(fields: walk.layout.slots.count))
       ]
     }
@@ -51,6 +53,10 @@ final class Walker {
     let count = try rowCounts[table] ?? rows.count()
     rowCounts[table] = count
     return count
+  }
+
+  private func count(_ rows: any RowAccess, in layout: TableLayout) throws -> Int {
+    try layout.selection.owner == nil ? count(rows, of: layout.table.name) : rows.count()
   }
 
   /// Keeps what a stopped command has read, if the database will still take it.
@@ -95,7 +101,7 @@ final class Walker {
   }
 
   private func siblings(for parts: [Checkpoint]) throws -> [any Store] {
-    let jobs = min(pacer.options.jobs, rowsLeft(in: parts) / batchSize)
+    let jobs = min(pacer.limits.jobs, rowsLeft(in: parts) / batchSize)
     return try (1..<max(jobs, 1)).compactMap { _ in try store.sibling() }
   }
 
@@ -114,7 +120,9 @@ final class Walker {
           cut != parts[index].range.through
         else { break }
         var rest = parts[index]
-        (rest.part, rest.range.after, rest.tally) = (parts.count, cut, Tally(fields: rest.tally.fields.count))
+        rest.part = parts.count
+        rest.range.after = cut
+        rest.tally = Tally(fields: rest.tally.fields.count)
         parts[index].range.through = cut
         index = parts.count
         parts.append(rest)
@@ -161,9 +169,11 @@ extension Walk {
   fileprivate func signature() throws -> String {
     let selection = layout.selection
     let settings =
-      layout.slots.map { "\($0.field.foreign) \($0.field.isListed) \($0.field.plaintext)" }
+      layout.slots.map { "\($0.field.foreign.rawValue) \($0.field.isListed) \($0.field.plaintext.rawValue)" }
       + layout.slots.compactMap { $0.field.pad.map { "pad \($0)" } }
-    let parts = [selection.key.names, selection.columns.map(\.name), selection.conditions, settings, [variant]]
+    let parts = [
+      selection.key.names, selection.columns.map(\.name), selection.conditions, settings, [layout.consent.signature],
+    ]
     let text = parts.map { $0.joined(separator: "\0") }.joined(separator: "\n")
     return try Hex.string(Digest.hash(ArraySlice(text.utf8)).prefix(8))
   }

@@ -16,5 +16,18 @@ struct Arguments {
   var keys = KeysArguments()
   var transfer = TransferArguments()
   var report = ReportArguments()
-  var options = Options()
+  var run = Run.Options()
+  var rollback = Rollback.Options()
+  var rotation = Rotation.Options()
+  var finalize = Finalize.Options()
+  var verify = Verify.Options()
+
+  // These are of flags that several commands have. Each gives them to its own options.
+  var limits = Limits()
+  var snapshotDirectory: String?
+  var owner: String?
+  var consent = Consent()
+  var scrub = ScrubChoice.limited
+  var ignoresUnlisted = false
+  var isConfirmed = false
 }

@@ -30,57 +30,57 @@ extension Flag {
   ) { $0.passphrasePath = try $1.name() }
   static let snapshotDirectory = Flag(
     "--snapshot-dir", "DIR", help: "the snapshots' folder (default: DATABASE.snapshots; Postgres: migrator-snapshots)"
-  ) { $0.options.snapshotDirectory = try $1.name() }
+  ) { $0.snapshotDirectory = try $1.name() }
 
   static let batchSize = Flag(
     "--batch-size", "ROWS", help: "rows in a batch (default: the policy's, or \(Policy.defaultBatchSize))"
-  ) { $0.options.batchSize = try $1.integer(in: Policy.batchSizes) }
+  ) { $0.limits.batchSize = try $1.integer(in: Policy.batchSizes) }
   static let maxBatches = Flag("--max-batches", "N", help: "stop after this many batches") {
-    $0.options.maxBatches = try $1.integer(in: 1...FlagValue.largestCount)
+    $0.limits.maxBatches = Limits.Cap(try $1.integer(in: 1...FlagValue.largestCount), named: $1.flag)
   }
   static let maxDuration = Flag("--max-duration", "TIME", help: "stop after this long: 90, 90s, 15m or 2h") {
-    $0.options.maxDuration = try $1.seconds(allowsZero: false)
+    $0.limits.maxDuration = Limits.Cap(try $1.seconds(allowsZero: false), named: $1.flag)
   }
   static let maxRate = Flag("--max-rate", "ROWS", help: "walk at most this many rows a second") {
-    $0.options.maxRate = try $1.rate()
+    $0.limits.maxRate = try $1.rate()
   }
   static let maxLag = Flag("--max-lag", "TIME", help: "wait while a Postgres replica is further behind than this") {
-    $0.options.maxLag = try $1.seconds(allowsZero: true)
+    $0.limits.maxLag = try $1.seconds(allowsZero: true)
   }
   static let maxWait = Flag(
-    "--max-wait", "TIME", help: "how long to try for a lock or a lost connection (default: \(Int(Options().maxWait))s)"
-  ) { $0.options.maxWait = try $1.seconds(allowsZero: true) }
+    "--max-wait", "TIME", help: "how long to try for a lock or a lost connection (default: \(Int(Limits().maxWait))s)"
+  ) { $0.limits.maxWait = try $1.seconds(allowsZero: true) }
   static let jobs = Flag("--jobs", "N", help: "Postgres connections that share a table, 1 to 64 (default: 1)") {
-    $0.options.jobs = try $1.integer(in: 1...64)
+    $0.limits.jobs = try $1.integer(in: 1...64)
   }
 
   static let maxLock = Flag(
-    "--max-lock", "TIME", help: "how long the scrub may lock a Postgres table (default: \(Int(Options().maxLock))s)"
-  ) { $0.options.maxLock = try $1.seconds(allowsZero: false) }
+    "--max-lock", "TIME", help: "how long the scrub may lock a Postgres table (default: \(Int(Limits().maxLock))s)"
+  ) { $0.limits.maxLock = try $1.seconds(allowsZero: false) }
   static let scrub = Flag("--scrub", help: "scrub every table, however long that locks it") {
-    $0.options.scrubs = true
+    $0.scrub = .unlimited
   }
   static let noScrub = Flag("--no-scrub", help: "leave old values in the database's files for now") {
-    $0.options.scrubs = false
+    $0.scrub = .skipped
   }
   static let ignoreUnlisted = Flag(
     "--ignore-unlisted", help: "go on though other columns hold ciphertext under the key"
   ) {
-    $0.options.ignoresUnlisted = true
+    $0.ignoresUnlisted = true
   }
 
   static let owner = Flag("--owner", "ID", help: "only this owner, whose own passphrase or key will do") {
-    $0.options.owner = try $1.name()
+    $0.owner = try $1.name()
   }
   static let prefer = Flag(
-    "--prefer", "SIDE", choices: Options.Side.allCases.map(\.rawValue),
+    "--prefer", "SIDE", choices: Consent.Side.allCases.map(\.rawValue),
     help: "which wins where a twin differs: plaintext or ciphertext"
   ) {
-    $0.options.prefer = try $1.choice()
+    $0.consent.prefer = try $1.choice()
   }
   static let assumePlaintext = Flag("--assume-plaintext", help: "take damaged and foreign lookalikes for plaintext") {
-    $0.options.assumesPlaintext = true
+    $0.consent.assumesPlaintext = true
   }
 
-  static func yes(to action: String) -> Flag { Flag("--yes", help: action) { $0.options.isConfirmed = true } }
+  static func yes(to action: String) -> Flag { Flag("--yes", help: action) { $0.isConfirmed = true } }
 }

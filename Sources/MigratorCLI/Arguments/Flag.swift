@@ -1,5 +1,3 @@
-import MigrationEngine
-
 /// One flag: how it is typed, what help says, and what it sets. A name takes a value in every command or in none,
 /// since flags may come before the command.
 struct Flag: Sendable {
@@ -14,7 +12,11 @@ struct Flag: Sendable {
   let apply: @Sendable (inout Arguments, FlagValue) throws -> Void
 
   init(_ name: String, help: String, apply: @escaping @Sendable (inout Arguments) -> Void = { _ in }) {
-    (self.name, placeholder, choices, self.help, isRepeatable) = (name, nil, [], help, false)
+    self.name = name
+    placeholder = nil
+    choices = []
+    self.help = help
+    isRepeatable = false
     self.apply = { arguments, _ in apply(&arguments) }
   }
 
@@ -22,8 +24,12 @@ struct Flag: Sendable {
     _ name: String, _ placeholder: String, choices: [String] = [], help: String, isRepeatable: Bool = false,
     apply: @escaping @Sendable (inout Arguments, FlagValue) throws -> Void
   ) {
-    (self.name, self.placeholder, self.help, self.isRepeatable) = (name, placeholder, help, isRepeatable)
-    (self.choices, self.apply) = (choices, apply)
+    self.name = name
+    self.placeholder = placeholder
+    self.help = help
+    self.isRepeatable = isRepeatable
+    self.choices = choices
+    self.apply = apply
   }
 
   var usage: String { placeholder.map { "\(name) \($0)" } ?? name }

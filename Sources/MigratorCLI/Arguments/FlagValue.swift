@@ -1,6 +1,6 @@
 import FieldCrypto
 import MigrationEngine
-import MigrationPolicy
+import Wording
 
 /// What was typed after a flag. No error repeats it, since it may be a key or a URL in the wrong place.
 struct FlagValue {
@@ -66,7 +66,7 @@ struct FlagValue {
     text.allSatisfy { $0 == "." || ($0.isASCII && $0.isNumber) } ? Double(text) : nil
   }
 
-  private func refusal(_ expected: String, hint: String? = nil) -> MigrationError {
+  private func refusal(_ expected: String, hint: Advice? = nil) -> MigrationError {
     MigrationError(.usage, "\(flag) takes \(expected)", hint: hint)
   }
 }

@@ -1,5 +1,5 @@
 import MigrationEngine
-import MigrationPolicy
+import Wording
 
 /// A command line, split into words and flags. Splitting never fails, so even a usage error gets the format asked for.
 /// No error repeats a word or a value: it may be a key, a URL or plaintext in the wrong place.
@@ -89,9 +89,8 @@ struct Invocation {
     let operands = Array(words.dropFirst(command.words.count))
     if operands.count == command.operands.count { return operands }
     let expected = command.operands.joined(separator: " ")
-    let fault =
-      operands.count < command.operands.count
-      ? "needs \(expected)" : expected.isEmpty ? "takes no operand" : "takes no operand but \(expected)"
+    let excess = expected.isEmpty ? "takes no operand" : "takes no operand but \(expected)"
+    let fault = operands.count < command.operands.count ? "needs \(expected)" : excess
     let mayBeDatabase = expected.isEmpty && command[flag: Flag.database.name] != nil
     throw usage(
       "`\(command.name)` \(fault)",
@@ -131,7 +130,7 @@ struct Invocation {
     return usage("\(name) is a flag of \(owners.joined(separator: ", ")), not of `\(command.name)`")
   }
 
-  private func usage(_ message: String, hint: String? = nil) -> MigrationError {
+  private func usage(_ message: String, hint: Advice? = nil) -> MigrationError {
     MigrationError(.usage, message, hint: hint ?? "see `migrator \(command.map { $0.name + " " } ?? "")--help`")
   }
 }

@@ -1,6 +1,7 @@
 import FieldCrypto
 import MigrationEngine
 import MigrationPolicy
+import Wording
 
 extension Command {
   static let encrypt = Command(

@@ -1,6 +1,6 @@
-import Administration
 import MigrationEngine
-import MigratorKit
+import Transfer
+import Wording
 
 /// The flags of `export` and `import`.
 struct TransferArguments {
@@ -23,12 +23,12 @@ extension Command {
       guard let path = arguments.outputPath else {
         throw MigrationError(.usage, "export needs --out", hint: "name a new file")
       }
-      guard !arguments.transfer.decrypts || arguments.options.isConfirmed else {
+      guard !arguments.transfer.decrypts || arguments.isConfirmed else {
         throw MigrationError(.usage, "--decrypt writes plaintext into \(path)", hint: "add --yes if you mean it")
       }
-      let summary = try context.walkingMigrator(policy: .optional).session(.writing) { session in
-        let export = Export(session: session, to: path, owner: arguments.options.owner)
-        return try arguments.transfer.decrypts ? export.opened() : export.sealed()
+      let summary = try context.watchedDatabase(policy: .optional).open(for: .writing) { database in
+        let export = Export(to: path, owner: arguments.owner, in: database)
+        return try arguments.transfer.decrypts ? export.opened(as: "export --decrypt") : export.sealed()
       }
       return context.console.finish(summary)
     })

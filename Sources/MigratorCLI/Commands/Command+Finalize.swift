@@ -1,5 +1,5 @@
 import MigrationEngine
-import MigratorKit
+import Wording
 
 extension Command {
   static let finalize = Command(
@@ -10,10 +10,23 @@ extension Command {
       """,
     flags: [
       .yes(to: "confirm it; required"), .prefer,
-      Flag("--drop-columns", help: "drop the emptied plaintext columns") { $0.options.dropsColumns = true },
+      Flag("--drop-columns", help: "drop the emptied plaintext columns") { $0.finalize.dropsColumns = true },
       .scrub, .noScrub, .maxLock, .snapshotDirectory, .jobs,
     ] + Flag.pacing + Flag.common,
     conflicts: [(.scrub, .noScrub)],
     streamsEvents: { _ in true },
-    action: { context in context.console.finish(try context.walkingMigrator(policy: .optional).finalize()) })
+    action: { context in
+      var options = context.arguments.finalize
+      options.prefer = context.arguments.consent.prefer
+      options.scrub = context.arguments.scrub
+      let summary = try context.watchedDatabase(policy: .optional).open(for: .writing) { database in
+        guard context.arguments.isConfirmed else {
+          throw MigrationError(
+            .usage, "finalize empties plaintext twins, locks the tables to scrub them, and deletes the snapshots",
+            hint: "make sure that the key is backed up, then add --yes")
+        }
+        return try Finalize(options, in: database).perform()
+      }
+      return context.console.finish(summary)
+    })
 }

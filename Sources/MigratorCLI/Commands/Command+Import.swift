@@ -1,6 +1,6 @@
-import Administration
 import MigrationEngine
-import MigratorKit
+import Transfer
+import Wording
 
 extension Command {
   static let `import` = Command(
@@ -12,15 +12,16 @@ extension Command {
     flags: [.oldKeyFile, .recoveryCode, .maxWait] + Flag.common,
     streamsEvents: { _ in true },
     action: { context in
-      let (path, transfer) = (context.arguments.operands[0], context.arguments.transfer)
+      let path = context.arguments.operands[0]
+      let transfer = context.arguments.transfer
       guard access(path, R_OK) == 0 else {
         throw MigrationError(.usage, "cannot read \(path): \(String(cString: strerror(errno)))", hint: "check the path")
       }
-      let migrator = try context.walkingMigrator(policy: .optional)
+      let database = try context.watchedDatabase(policy: .optional)
       let oldKey = try transfer.oldKeyPath.map { try KeySource.file($0).load(in: context) }
       let code = transfer.usesRecoveryCode ? try context.recoveryCode() : nil
-      let summary = try migrator.session(.writing) {
-        try Import(session: $0, from: path, oldKey: oldKey, recoveryCode: code).run()
+      let summary = try database.open(for: .writing) {
+        try Import(from: path, oldKey: oldKey, recoveryCode: code, in: $0).run()
       }
       return context.console.finish(summary)
     })

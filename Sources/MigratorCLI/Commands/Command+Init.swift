@@ -1,5 +1,4 @@
-import Administration
-import MigratorKit
+import Discovery
 
 extension Command {
   static let initialize = Command(
@@ -12,8 +11,8 @@ extension Command {
     action: { context in
       let path = context.arguments.policyPath ?? Context.defaultPolicyPath
       try NewPolicy.requireVacancy(at: path)
-      let policy = try context.migrator(policy: .unread, loadsKey: false).session(.planning) {
-        try NewPolicy(writing: Discovery.withCopies(of: $0), to: path)
+      let policy = try context.database(policy: .unread, loadsKey: false).open(for: .planning) {
+        try NewPolicy(writing: Discovery.withCopies(of: $0), to: path, in: FlagPhrasing())
       }
       let isDatabaseSet = context.environment["MIGRATOR_DATABASE"] != nil
       try context.console.report(policy) { InitReport(policy: policy, isDatabaseSet: isDatabaseSet).lines }

@@ -1,5 +1,6 @@
 import FieldCrypto
 import MigrationEngine
+import Wording
 
 extension Command {
   static let keygen = Command(

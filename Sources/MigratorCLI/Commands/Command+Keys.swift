@@ -1,7 +1,8 @@
-import Administration
 import FieldCrypto
+import KeySlots
 import MigrationEngine
-import MigratorKit
+import OwnerKeys
+import Wording
 
 extension Command {
   static let keys = [keysInit, keysAdd, keysList, keysRemove, keysPasswd, keysRecover, keysExport, keysForget]
@@ -40,8 +41,10 @@ extension Command {
     details: "Shows each slot's id, kind and label, and whether it is damaged. It writes nothing and needs no key.",
     flags: Flag.common,
     action: { context in
-      let listing = try context.migrator(policy: .optional, loadsKey: false).session(.reading) { try $0.listKeys() }
-      try context.console.advise(listing) { listing.lines }
+      let listing = try context.database(policy: .optional, loadsKey: false).open(for: .reading) {
+        try KeyAdministration(in: $0).listKeys()
+      }
+      try context.console.report(listing) { listing.lines(in: context.console.phrasing) }
       return .done
     })
 
@@ -51,7 +54,7 @@ extension Command {
     flags: [.yes(to: "allow it for the last passphrase"), .maxWait, .maxLock] + Flag.common,
     action: { context in
       try context.changeKeys(with: context.credential()) {
-        try $0.remove(slot: context.arguments.operands[0], isConfirmed: context.arguments.options.isConfirmed)
+        try $0.remove(slot: context.arguments.operands[0], isConfirmed: context.arguments.isConfirmed)
       }
     })
 
@@ -64,7 +67,7 @@ extension Command {
       """,
     flags: [.owner, .kdf, .snapshotDirectory, .maxWait, .maxLock] + Flag.consents + Flag.common,
     action: { context in
-      if let owner = context.arguments.options.owner {
+      if let owner = context.arguments.owner {
         return try context.administer(owner) {
           try $0.handOver(kdf: context.arguments.keys.kdf) { try context.newPassphrase() }
         }
@@ -77,12 +80,20 @@ extension Command {
   private static let keysForget = Command(
     name: "keys forget", summary: "destroy one owner's key, for ever",
     details: "Deletes the key of --owner and scrubs user_keys. The owner's rows stay, and nobody can read them.",
-    flags: [.owner, .yes(to: "confirm it; required"), .snapshotDirectory, .maxWait, .maxLock] + Flag.consents + Flag.common,
+    flags: [.owner, .yes(to: "confirm it; required"), .snapshotDirectory, .maxWait, .maxLock] + Flag.consents
+      + Flag.common,
     action: { context in
-      guard let owner = context.arguments.options.owner else {
+      guard let owner = context.arguments.owner else {
         throw MigrationError(.usage, "`keys forget` needs --owner", hint: "write --owner ID")
       }
-      return try context.administer(owner) { try $0.forget(isConfirmed: context.arguments.options.isConfirmed) }
+      return try context.administer(owner) { administration in
+        guard context.arguments.isConfirmed else {
+          throw MigrationError(
+            .usage, "this destroys the key of owner \(owner), and nobody can ever read their values again",
+            hint: "add --yes")
+        }
+        return try administration.forget()
+      }
     })
 
   private static let keysRecover = Command(
@@ -104,9 +115,13 @@ extension Command {
     flags: [.lookup, .earlier, .owner] + Flag.common,
     conflicts: [(.lookup, .owner), (.earlier, .lookup), (.earlier, .owner)],
     action: { context in
-      let key = try context.keysMigrator(with: context.credential()).session(.reading) {
-        try context.arguments.options.owner.map($0.exportKey) ?? context.arguments.keys.earlier.map($0.exportKey)
-          ?? $0.exportKey(for: context.arguments.keys.exported)
+      let key = try context.keysDatabase(with: context.credential()).open(for: .reading) { database in
+        if let owner = context.arguments.owner {
+          return try database.runner.attempting { try KeyPerOwner(in: database).storedKey(ofOwner: owner) }
+        }
+        let keys = KeyAdministration(in: database)
+        return try context.arguments.keys.earlier.map(keys.exportKey)
+          ?? keys.exportKey(for: context.arguments.keys.exported)
       }
       let text = key.withBase64 { String(decoding: $0, as: UTF8.self) }
       try context.console.report(["key_id": key.id.description, "key": text]) { [text] }
@@ -144,7 +159,7 @@ extension Flag {
   fileprivate static let earlier = Flag("--earlier", "KEY-ID", help: "print a key that a rotation has replaced instead")
   {
     guard let id = KeyID(hex: $1.text) else {
-      throw MigrationError(.usage, "--earlier takes a key's id", hint: "`migrator status` lists them")
+      throw MigrationError(.usage, "--earlier takes a key's id", hint: "`\(command: .status)` lists them")
     }
     $0.keys.earlier = id
   }
@@ -162,18 +177,17 @@ extension Flag {
 }
 
 extension Context {
-  fileprivate func keysMigrator(with credential: Credential) throws -> Migrator {
-    var migrator = try migrator(policy: .optional, credential: credential)
-    migrator.onEvent = { [console] in console.show($0) }
-    return migrator
+  fileprivate func keysDatabase(with credential: Credential) throws -> NamedDatabase {
+    try database(policy: .optional, credential: credential).showingEvents(on: console)
   }
 
   fileprivate func administer(_ owner: String, _ body: (OwnerAdministration) throws -> Summary) throws -> ExitStatus {
-    let summary = try keysMigrator(with: credential()).session(.writing) {
-      try body(OwnerAdministration(session: $0, owner: owner, consent: arguments.keys.consent))
+    let summary = try keysDatabase(with: credential()).open(for: .writing) {
+      try body(OwnerAdministration(owner: owner, consent: arguments.keys.consent, in: $0))
     }
-    try console.advise(summary) {
-      summary.status == .done ? [summary.message.sentence, summary.hint?.sentence ?? ""] : []
+    try console.report(summary) {
+      summary.status == .done
+        ? [summary.message.sentence, summary.hint?.text(in: console.phrasing).sentence ?? ""] : []
     }
     console.explain(summary)
     return ExitStatus(summary.status)
@@ -182,12 +196,12 @@ extension Context {
   fileprivate func changeKeys(with credential: Credential, _ body: (KeyAdministration) throws -> KeyChange) throws
     -> ExitStatus
   {
-    var migrator = try keysMigrator(with: credential)
-    let (change, key) = try migrator.session(.writing) {
-      (try body(KeyAdministration(session: $0, kdf: arguments.keys.kdf)), $0.key)
+    var database = try keysDatabase(with: credential)
+    let (change, key) = try database.open(for: .writing) {
+      (try body(KeyAdministration(kdf: arguments.keys.kdf, in: $0)), $0.vault.key)
     }
     do {
-      try console.advise(change) { change.lines }
+      try console.report(change) { change.lines(in: console.phrasing) }
     } catch {
       // The exit status tells what became of the database, unless a secret was lost with the output.
       guard let unseen = change.added.first(where: { $0.kind == .recovery }) else {
@@ -195,12 +209,12 @@ extension Context {
         return .done
       }
       // A code that nobody has seen must not pass for a way in, or the last real one could be removed.
-      migrator.credential = Credential(key: key)
-      let removal = try? migrator.session(.writing) { try KeyAdministration(session: $0).remove(slot: unseen.id) }
+      database.setup.credential = Credential(key: key)
+      let removal = try? database.open(for: .writing) { try KeyAdministration(in: $0).remove(slot: unseen.id) }
       throw MigrationError(
         .failed, "\(error.message); the key is stored and its passphrase works, but the recovery code was not shown",
-        hint: (removal == nil ? "`migrator keys remove \(unseen.id)`, then " : "")
-          + "`migrator keys add --recovery` prints another")
+        hint: (removal == nil ? "`\(command: .keysRemove) \(unseen.id)`, then " : "")
+          + "`\(command: .keysAdd) --recovery` prints another")
     }
     return .done
   }

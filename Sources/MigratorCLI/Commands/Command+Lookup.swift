@@ -1,4 +1,4 @@
-import MigratorKit
+import MigrationEngine
 
 extension Command {
   static let lookup = Command(
@@ -6,9 +6,12 @@ extension Command {
     details: "Reads one line from standard input, and prints the text to search for in the field's blind index.",
     flags: Flag.common,
     action: { context in
-      let migrator = try context.migrator(policy: .optional, loadsKey: true)
+      let database = try context.database(policy: .optional, loadsKey: true)
       if StandardInput.isTerminal { context.console.note("type the value, then Enter") }
-      let index = try migrator.lookup(StandardInput.line(), in: context.arguments.operands[0])
+      let value = try StandardInput.line()
+      let index = try database.open(for: .reading) {
+        try Lookup(in: $0).index(of: value, in: context.arguments.operands[0])
+      }
       try context.console.report(["index": index]) { [index] }
       return .done
     })

@@ -1,5 +1,5 @@
-import Administration
-import MigratorKit
+import Discovery
+import MigrationEngine
 
 extension Command {
   static let plan = Command(
@@ -10,10 +10,9 @@ extension Command {
       """,
     flags: [.strict, .batchSize, .snapshotDirectory] + Flag.common,
     action: { context in
-      let migrator = try context.migrator(policy: .required, loadsKey: true)
-      let plan = try migrator.session(.planning) { session in
-        var plan = try session.plan()
-        if context.arguments.isStrict { try Discovery.of(session).enforce(on: &plan) }
+      let plan = try context.database(policy: .required, loadsKey: true).open(for: .planning) { database in
+        var plan = try Preview(in: database).plan()
+        if context.arguments.isStrict { try Discovery.of(database).enforce(on: &plan) }
         return plan
       }
       return try context.console.report(plan, of: .run)

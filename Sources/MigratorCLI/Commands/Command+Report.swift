@@ -1,6 +1,6 @@
-import Administration
+import Audit
 import MigrationEngine
-import MigratorKit
+import Wording
 
 /// The flags of `report`.
 struct ReportArguments {
@@ -22,14 +22,16 @@ extension Command {
       """,
     flags: [.reportFormat, .reportVerify, .snapshotDirectory] + Flag.pacing + Flag.common,
     action: { context in
-      let (format, verifies) = (context.arguments.report.format, context.arguments.report.verifies)
+      let format = context.arguments.report.format
+      let verifies = context.arguments.report.verifies
       guard context.console.format == .text || (format ?? .json) == .json else {
         throw MigrationError(.usage, "--json cannot be used with another --format", hint: "leave one out")
       }
-      var migrator =
-        try verifies ? context.walkingMigrator(policy: .optional) : context.migrator(policy: .optional, loadsKey: false)
-      migrator.options.countsPagesAsBatches = migrator.options.maxBatches != nil
-      let evidence = try migrator.session(.reading) { try $0.evidence(version: Program.version, verifies: verifies) }
+      let database =
+        try verifies ? context.watchedDatabase(policy: .optional) : context.database(policy: .optional, loadsKey: false)
+      let evidence = try database.countingPages().open(for: .reading) {
+        try Auditor(in: $0).evidence(version: Program.version, verifies: verifies)
+      }
       try context.console.report(evidence) { format == .html ? evidence.html : evidence.markdown }
       guard let check = evidence.verification else { return .done }
       context.console.explain(Summary(check.status, check.message, hint: check.hint))

@@ -1,5 +1,4 @@
 import MigrationEngine
-import MigratorKit
 
 extension Command {
   static let rollback = Command(
@@ -11,11 +10,11 @@ extension Command {
     flags: [
       .migration, .all, .table, .plan, .purge,
       Flag("--accept-misplaced", help: "decrypt values that are bound to another column or row") {
-        $0.options.acceptsMisplaced = true
+        $0.consent.acceptsMisplaced = true
       },
       .restoreDamaged,
       .assumePlaintext, .prefer,
-      Flag("--forget", help: "also stop tracking what cannot be restored") { $0.options.forgets = true },
+      Flag("--forget", help: "also stop tracking what cannot be restored") { $0.consent.forgets = true },
       .forgetMissing, .ignoreUnlisted, .owner,
       .snapshotDirectory, .jobs,
     ] + Flag.pacing + Flag.common,
@@ -25,35 +24,50 @@ extension Command {
     ] + [.migration, .table, .plan, .purge, .forgetMissing, .restoreDamaged].map { (.owner, $0) },
     streamsEvents: { !$0.contains(Flag.plan.name) },
     action: { context in
+      let options = context.arguments.rollbackOptions()
       if context.arguments.isDryRun {
-        let plan = try context.migrator(policy: .optional, loadsKey: false).planRollback()
+        let plan = try context.database(policy: .optional, loadsKey: false).open(for: .reading) {
+          try Rollback(options, in: $0).plan()
+        }
         return try context.console.report(plan, of: .rollback)
       }
-      let migrator = try context.walkingMigrator(policy: .optional)
-      let scope = Migrator.RollbackScope(context.arguments.options.scope)
-      return context.console.finish(try context.outcome { try await migrator.rollback(scope).detail })
+      let database = try context.watchedDatabase(policy: .optional)
+      return context.console.finish(try database.open(for: .writing) { try Rollback(options, in: $0).perform() })
     })
+}
+
+extension Arguments {
+  fileprivate func rollbackOptions() -> Rollback.Options {
+    var options = rollback
+    options.owner = owner
+    options.consent = consent
+    options.ignoresUnlisted = ignoresUnlisted
+    return options
+  }
 }
 
 extension Flag {
   fileprivate static let migration = Flag("--migration", "ID", help: "undo this migration; `status` lists them") {
-    $0.options.scope = .migration(try $1.integer(in: 1...FlagValue.largestCount))
+    $0.rollback.migrations = .one(try $1.integer(in: 1...FlagValue.largestCount))
   }
-  fileprivate static let all = Flag("--all", help: "undo every migration") { $0.options.scope = .all }
+  fileprivate static let all = Flag("--all", help: "undo every migration") { $0.rollback.migrations = .all }
   fileprivate static let table = Flag("--table", "TABLE", help: "only this table; may be repeated", isRepeatable: true)
   {
-    $0.options.tables.append(try $1.name())
+    $0.rollback.tables.append(try $1.name())
   }
   fileprivate static let forgetMissing = Flag(
     "--forget-missing", help: "only stop tracking dropped tables and columns; decrypt nothing"
-  ) { ($0.options.forgets, $0.options.forgetsMissing) = (true, true) }
+  ) {
+    $0.consent.forgets = true
+    $0.rollback.isOfMissingFields = true
+  }
   fileprivate static let restoreDamaged = Flag("--restore-damaged", help: "take damaged values from the snapshot") {
-    $0.options.restoresDamaged = true
+    $0.rollback.restoresDamaged = true
   }
   fileprivate static let plan = Flag("--plan", help: "show what it would do; needs no key") { $0.isDryRun = true }
   fileprivate static let purge = Flag(
     "--purge", help: "with --all: remove migrator's state, wrapped keys and snapshots too"
   ) {
-    $0.options.purges = true
+    $0.rollback.purges = true
   }
 }

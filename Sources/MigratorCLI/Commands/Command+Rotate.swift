@@ -1,5 +1,5 @@
 import MigrationEngine
-import MigratorKit
+import Wording
 
 extension Command {
   static let rotate = Command(
@@ -15,10 +15,15 @@ extension Command {
     action: { context in
       guard let path = context.arguments.newKeyPath else {
         throw MigrationError(
-          .usage, "rotate needs --new-key-file", hint: "`migrator keygen --out FILE` makes a key; back it up first")
+          .usage, "rotate needs --new-key-file", hint: "`\(command: .keygen) --out FILE` makes a key; back it up first")
       }
-      let migrator = try context.walkingMigrator(policy: .optional)
-      return context.console.finish(try migrator.rotate(to: KeySource.file(path).load(in: context)))
+      var options = context.arguments.rotation
+      options.scrub = context.arguments.scrub
+      options.ignoresUnlisted = context.arguments.ignoresUnlisted
+      let database = try context.watchedDatabase(policy: .optional)
+      let newKey = try KeySource.file(path).load(in: context)
+      return context.console.finish(
+        try database.open(for: .writing) { try Rotation(to: newKey, options, in: $0).perform() })
     })
 }
 
@@ -26,7 +31,7 @@ extension Flag {
   fileprivate static let keepOwnerKeys = Flag(
     "--keep-owner-keys", help: "only wrap owners' keys again, and do not replace them"
   ) {
-    $0.options.keepsOwnerKeys = true
+    $0.rotation.keepsOwnerKeys = true
   }
 
   fileprivate static let newKeyFile = Flag("--new-key-file", "FILE", help: "the file that holds the new key; required")

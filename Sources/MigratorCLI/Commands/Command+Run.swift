@@ -1,5 +1,4 @@
 import MigrationEngine
-import MigratorKit
 
 extension Command {
   static let run = Command(
@@ -15,11 +14,16 @@ extension Command {
     conflicts: [(.scrub, .noScrub), (.dryRun, .maxBatches), (.dryRun, .scrub), (.dryRun, .owner)],
     streamsEvents: { _ in true },
     action: { context in
-      let migrator = try context.walkingMigrator(policy: .required)
-      if context.arguments.isDryRun { return context.console.finish(try migrator.dryRun()) }
-      let given = context.arguments.options
-      let options = Migrator.RunOptions(sweeps: true, takesSnapshot: given.takesSnapshot, scrubs: given.scrubs)
-      return context.console.finish(try context.outcome { try await migrator.run(options).detail })
+      var options = context.arguments.run
+      options.owner = context.arguments.owner
+      options.scrub = context.arguments.scrub
+      options.consent = context.arguments.consent
+      let database = try context.watchedDatabase(policy: .required)
+      if context.arguments.isDryRun {
+        return context.console.finish(
+          try database.location.dryRun(options, database.setup, isConfirmed: context.arguments.isConfirmed))
+      }
+      return context.console.finish(try database.open(for: .writing) { try Run(options, in: $0).perform() })
     })
 }
 
@@ -28,6 +32,6 @@ extension Flag {
     $0.isDryRun = true
   }
   fileprivate static let noSnapshot = Flag("--no-snapshot", help: "take no snapshot") {
-    $0.options.takesSnapshot = false
+    $0.run.takesSnapshot = false
   }
 }

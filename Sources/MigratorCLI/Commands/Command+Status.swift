@@ -1,4 +1,5 @@
-import MigratorKit
+import MigrationEngine
+import Wording
 
 extension Command {
   static let status = Command(
@@ -6,10 +7,11 @@ extension Command {
     details: "Shows what the database has recorded. It writes nothing, needs no key or policy, and works during a run.",
     flags: [.snapshotDirectory] + Flag.common,
     action: { context in
-      let migrator = try context.migrator(policy: .optional, loadsKey: false)
-      let status = try context.outcome { try await migrator.status().detail }
+      let status = try context.database(policy: .optional, loadsKey: false).open(for: .reading) {
+        try StatusReader(in: $0).read()
+      }
       try context.console.report(status) {
-        StatusReport(status: status).lines.map(context.console.target.completing).flatMap {
+        StatusReport(status: status, phrasing: context.console.phrasing).lines.flatMap {
           $0.printable.folded(to: Terminal.outputWidth ?? .max)
         }
       }

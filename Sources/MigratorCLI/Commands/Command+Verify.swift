@@ -1,5 +1,4 @@
 import MigrationEngine
-import MigratorKit
 
 extension Command {
   static let verify = Command(
@@ -11,9 +10,14 @@ extension Command {
     flags: [.copies, .owner, .snapshotDirectory] + Flag.pacing + Flag.common,
     conflicts: [(.copies, .owner)],
     action: { context in
-      let migrator = try context.walkingMigrator(policy: .optional)
-      let result = try context.outcome { try await migrator.verify().detail }
-      try context.console.advise(result) { VerificationReport(result: result).lines }
+      var options = context.arguments.verify
+      options.owner = context.arguments.owner
+      let result = try context.watchedDatabase(policy: .optional).countingPages().open(for: .reading) {
+        try Verify(options, in: $0).perform()
+      }
+      try context.console.report(result) {
+        VerificationReport(result: result, phrasing: context.console.phrasing).lines
+      }
       context.console.explain(result.summary)
       return ExitStatus(result.status)
     })
@@ -23,6 +27,6 @@ extension Flag {
   fileprivate static let copies = Flag(
     "--copies", help: "also read every other column, for copies of the fields' values"
   ) {
-    $0.options.seeksCopies = true
+    $0.verify.seeksCopies = true
   }
 }

@@ -1,5 +1,6 @@
 import FieldCrypto
 import MigrationEngine
+import Wording
 
 /// `encrypt --file` or `decrypt --file`. It watches no signal: the output has no name until it is whole.
 struct FileConversion {

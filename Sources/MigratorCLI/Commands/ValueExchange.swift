@@ -1,7 +1,6 @@
 import FieldCrypto
 import MigrationEngine
-import MigrationPolicy
-import MigratorKit
+import Wording
 
 /// One value in through standard input, and one out through standard output.
 struct ValueExchange {
@@ -19,14 +18,16 @@ struct ValueExchange {
   private var arguments: CipherArguments { context.arguments.cipher }
 
   func cipher(for place: ValueCipher.Place) throws -> ValueCipher {
-    guard try context.arguments.options.owner != nil || context.namesDatabase() else {
+    guard try context.arguments.owner != nil || context.namesDatabase() else {
       return try ValueCipher(place, keyring: KeySet(current: context.requiredKey()))
     }
-    let cipher = try context.migrator(policy: .optional, loadsKey: true).valueCipher(for: place)
+    let cipher = try context.database(policy: .optional, loadsKey: true).open(for: .reading) {
+      try ValueCipher(place, owner: context.arguments.owner, in: $0)
+    }
     if !cipher.isRecorded {
       context.console.warn(
         "the database has not recorded that field, so the envelope is used, with the names as they were typed",
-        hint: "`migrator status` lists the encrypted fields")
+        hint: "`\(command: .status)` lists the encrypted fields")
     }
     return cipher
   }
@@ -68,7 +69,8 @@ struct ValueExchange {
 
   private func allInput(upTo limit: Int) throws -> ArraySlice<UInt8> {
     if StandardInput.isTerminal { context.console.note("type the value, then Enter and Ctrl-D") }
-    var (input, piece) = ([UInt8](), [UInt8](repeating: 0, count: 1 << 16))
+    var input = [UInt8]()
+    var piece = [UInt8](repeating: 0, count: 1 << 16)
     while case let count = read(STDIN_FILENO, &piece, 1 << 16), count != 0 {
       guard count > 0 else {
         throw MigrationError(.usage, "cannot read standard input: \(String(cString: strerror(errno)))")

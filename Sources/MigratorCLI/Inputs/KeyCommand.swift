@@ -1,5 +1,7 @@
 import FieldCrypto
+import LibraryFormats
 import MigrationEngine
+import Wording
 
 /// A shell command that prints the key. No error repeats the command or its output: either may hold a secret.
 struct KeyCommand {
@@ -12,7 +14,7 @@ struct KeyCommand {
   #endif
 
   /// How the names of the variables begin that hold our secrets: keys, passphrases and the database's password.
-  private static let withheld = ["MIGRATOR_", "PGPASSWORD"] + LibraryKey.allVariables
+  private static let withheld = ["MIGRATOR_", "PGPASSWORD"] + FormatRegistry.keyVariables
 
   let line: String
   let environment: Environment
@@ -36,9 +38,8 @@ struct KeyCommand {
   /// It shares our standard error and our terminal, where it may ask for a PIN, but not our standard input.
   private func start(writingTo output: Int32, closing other: Int32) throws -> pid_t {
     defer { close(output) }
-    let (actions, attributes) = (
-      UnsafeMutablePointer<Actions>.allocate(capacity: 1), UnsafeMutablePointer<Attributes>.allocate(capacity: 1)
-    )
+    let actions = UnsafeMutablePointer<Actions>.allocate(capacity: 1)
+    let attributes = UnsafeMutablePointer<Attributes>.allocate(capacity: 1)
     posix_spawn_file_actions_init(actions)
     posix_spawnattr_init(attributes)
     defer {

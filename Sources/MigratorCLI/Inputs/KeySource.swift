@@ -1,5 +1,7 @@
 import FieldCrypto
 import MigrationEngine
+import PolicyYAML
+import Wording
 
 /// Where the operator's key comes from.
 enum KeySource {
@@ -47,7 +49,7 @@ enum KeySource {
       // The path is not repeated: it may be a key, put in the wrong place.
       throw MigrationError(
         .usage, "cannot read the key file: \(reason)",
-        hint: "check the path after --key-file and its permissions; `migrator keygen --out FILE` makes a new key")
+        hint: "check the path after --key-file and its permissions; `\(command: .keygen) --out FILE` makes a new key")
     } catch CryptoError.malformedKey(let fault) {
       throw MigrationError(.usage, "\(label): \(CryptoError.malformedKey(fault))", hint: malformedHint)
     }
@@ -61,11 +63,11 @@ enum KeySource {
     }
   }
 
-  private var malformedHint: String {
+  private var malformedHint: Advice {
     switch self {
-    case .file: "the file must hold the key alone, as `migrator keygen --out FILE` writes it"
-    case .command: "it must print the key alone, as `migrator keygen` does; pipe raw bytes through `base64`"
-    case .variable: "set it to the key itself, as `migrator keygen` prints it; a file's path goes after --key-file"
+    case .file: "the file must hold the key alone, as `\(command: .keygen) --out FILE` writes it"
+    case .command: "it must print the key alone, as `\(command: .keygen)` does; pipe raw bytes through `base64`"
+    case .variable: "set it to the key itself, as `\(command: .keygen)` prints it; a file's path goes after --key-file"
     }
   }
 }

@@ -1,5 +1,7 @@
 import FieldCrypto
 import MigrationEngine
+import PolicyYAML
+import Wording
 
 /// A passphrase as it was saved or typed, checked. No error holds any of it.
 struct PassphraseText: Equatable {
@@ -12,7 +14,7 @@ struct PassphraseText: Equatable {
     func refusal(_ fault: String) -> MigrationError {
       MigrationError(.usage, "\(origin) \(fault)", hint: "a passphrase is one line of UTF-8")
     }
-    var bytes = Array(saved.dropFirst(saved.starts(with: [0xEF, 0xBB, 0xBF]) ? 3 : 0))
+    var bytes = Array(ArraySlice(saved).withoutByteOrderMark)
     if bytes.starts(with: [0xFF, 0xFE]) || bytes.starts(with: [0xFE, 0xFF]) { throw refusal("is UTF-16") }
     while let last = bytes.last, "\r\n".utf8.contains(last) { bytes.removeLast() }
     guard !bytes.isEmpty else { throw refusal("is empty") }

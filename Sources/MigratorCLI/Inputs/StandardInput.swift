@@ -1,8 +1,8 @@
 import MigrationEngine
+import Wording
 
 enum StandardInput {
   private static let lineLimit = 1_000_000
-  private static let byteOrderMark: [UInt8] = [0xEF, 0xBB, 0xBF]
 
   static var isTerminal: Bool { isatty(STDIN_FILENO) == 1 }
 
@@ -11,10 +11,11 @@ enum StandardInput {
     let hint = "give it one value on one line"
     var line: [UInt8] = []
     var next = nextByte()
-    guard next != nil else { throw MigrationError(.usage, "standard input is empty or unreadable", hint: hint) }
+    guard next != nil else { throw MigrationError(.usage, "standard input is empty or unreadable", hint: Advice(hint)) }
     while let byte = next, byte != UInt8(ascii: "\n") {
       guard line.count < lineLimit else {
-        throw MigrationError(.usage, "the line on standard input is longer than \(lineLimit.byteSize)", hint: hint)
+        throw MigrationError(
+          .usage, "the line on standard input is longer than \(lineLimit.byteSize)", hint: Advice(hint))
       }
       line.append(byte)
       next = nextByte()
@@ -23,10 +24,10 @@ enum StandardInput {
       throw MigrationError(.usage, "standard input is UTF-16", hint: "give the value as UTF-8")
     }
     if next != nil, !isTerminal, nextByte() != nil {
-      throw MigrationError(.usage, "standard input has more than one line", hint: hint)
+      throw MigrationError(.usage, "standard input has more than one line", hint: Advice(hint))
     }
     if next != nil, line.last == UInt8(ascii: "\r") { line.removeLast() }
-    return line.starts(with: byteOrderMark) ? Array(line.dropFirst(byteOrderMark.count)) : line
+    return Array(line[...].withoutByteOrderMark)
   }
 
   private static func nextByte() -> UInt8? { UInt8(exactly: getchar()) }

@@ -1,4 +1,4 @@
-import MigrationEngine
+import Wording
 
 /// A place in a command line, and what may be typed there.
 ///

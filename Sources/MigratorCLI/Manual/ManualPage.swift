@@ -1,5 +1,4 @@
-import FieldCrypto
-import MigrationEngine
+import LibraryFormats
 
 /// migrator(1), in the `man` macros of roff.
 enum ManualPage {
@@ -43,7 +42,7 @@ enum ManualPage {
     lines += flagGroups.flatMap { [".SS The \($0.name) flags"] + $0.flags.flatMap(entry) }
     lines += [".SH EXIT STATUS"] + ExitStatus.allCases.flatMap { entry(bold(String($0.rawValue)), $0.meaning) }
     lines += [".SH ENVIRONMENT", "An empty variable counts as unset."] + variables.flatMap { entry(bold($0), $1) }
-    lines += [".TP"] + LibraryKey.allVariables.uniqued().flatMap { [bold($0), ".TQ"] }.dropLast()
+    lines += [".TP"] + FormatRegistry.keyVariables.flatMap { [bold($0), ".TQ"] }.dropLast()
     lines += ["the application's secrets, for fields in the lockbox, prisma and rails formats"]
     lines += [".SH FILES"] + entry(bold(Context.defaultPolicyPath), "the policy, unless --policy names another")
     lines += [".SH EXAMPLES", ".nf"] + example.map(text) + [".fi"]

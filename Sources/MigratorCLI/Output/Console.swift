@@ -1,5 +1,6 @@
 import MigrationEngine
 import Synchronization
+import Wording
 
 /// Everything that the program prints. Results go to standard output; progress, warnings and errors to standard error.
 /// It may be used from any thread.
@@ -20,14 +21,14 @@ final class Console: Sendable {
   }
 
   let format: Format
-  let target: Target
+  let phrasing: FlagPhrasing
   private let terminal: Terminal
   private let stop: StopRequest
   private let state: Mutex<State>
 
-  init(format: Format, target: Target, terminal: Terminal, stop: StopRequest) {
+  init(format: Format, phrasing: FlagPhrasing, terminal: Terminal, stop: StopRequest) {
     self.format = format
-    self.target = target
+    self.phrasing = phrasing
     self.terminal = terminal
     self.stop = stop
     state = Mutex(State(display: ProgressDisplay(terminal: terminal)))
@@ -53,7 +54,7 @@ final class Console: Sendable {
 
   func note(_ message: String) { tell(["migrator: \(message.printable)"]) }
 
-  func warn(_ message: String, hint: String?) { tell([labelled("warning", .yellow, message)] + lines(ofHint: hint)) }
+  func warn(_ message: String, hint: Advice?) { tell([labelled("warning", .yellow, message)] + lines(ofHint: hint)) }
 
   func print(_ lines: [String]) throws(MigrationError) {
     try conclude { _ in Array(lines.map { $0.printable + "\n" }.joined().utf8) }
@@ -65,13 +66,8 @@ final class Console: Sendable {
     try conclude { _ in try JSON.bytes(of: value) + [UInt8(ascii: "\n")] }
   }
 
-  /// A report whose text suggests commands.
-  func advise(_ value: some Encodable, text: () -> [String]) throws(MigrationError) {
-    try report(value) { text().map(target.completing) }
-  }
-
-  func report(_ plan: Plan, of direction: PlanReport.Direction) throws(MigrationError) -> ExitStatus {
-    try advise(plan) { PlanReport(plan: plan, direction: direction).lines }
+  func report(_ plan: Plan, of direction: Plan.Direction) throws(MigrationError) -> ExitStatus {
+    try report(plan) { PlanReport(plan: plan, direction: direction, phrasing: phrasing).lines }
     if plan.blockers.isEmpty { return .done }
     explain(Ending(MigrationError(blockers: plan.blockers)).summary)
     return .blocked
@@ -102,7 +98,7 @@ final class Console: Sendable {
       if format == .events {
         try conclude { try $0.line(for: ending) }
       } else {
-        try advise(ending) { SummaryReport(summary: ending.summary).lines }
+        try report(ending) { SummaryReport(summary: ending.summary, phrasing: phrasing).lines }
       }
     } catch {
       warn(error.message, hint: nil)
@@ -135,8 +131,8 @@ final class Console: Sendable {
 
   private func tell(_ lines: [String]) { state.withLock { $0.display.interject(lines) } }
 
-  private func lines(ofHint hint: String?) -> [String] {
-    hint.flatMap { $0.isEmpty ? nil : [labelled("hint", .cyan, target.completing($0))] } ?? []
+  private func lines(ofHint hint: Advice?) -> [String] {
+    hint.flatMap { $0.isEmpty ? nil : [labelled("hint", .cyan, $0.text(in: phrasing))] } ?? []
   }
 
   private func labelled(_ label: String, _ color: Terminal.Color, _ message: String) -> String {

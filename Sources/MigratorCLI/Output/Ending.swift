@@ -1,4 +1,6 @@
 import MigrationEngine
+import StoreAPI
+import Wording
 
 /// How a command has ended, whether with a summary or an error: the `finished` event, or a failed command's object.
 struct Ending {
@@ -8,7 +10,7 @@ struct Ending {
 
 extension Ending {
   init(_ error: MigrationError) {
-    let hint = error.blockers.isEmpty ? nil : "apply each blocker's remedy, then repeat the command"
+    let hint: Advice? = error.blockers.isEmpty ? nil : "apply each blocker's remedy, then repeat the command"
     self.init(
       summary: Summary(error.kind == .stopped ? .stopped : .failed, error.message, hint: error.hint ?? hint),
       blockers: error.blockers)

@@ -1,4 +1,5 @@
 import MigrationEngine
+import StoreAPI
 
 /// Makes the JSON line of each event.
 struct EventEncoder {

@@ -1,4 +1,5 @@
 import MigrationEngine
+import Wording
 
 /// How far one phase is in one table, and how fast it goes.
 struct Meter {
@@ -15,7 +16,8 @@ struct Meter {
   /// False if `next` belongs to another walk.
   mutating func advance(to next: MigrationEngine.Progress, at time: Double) -> Bool {
     guard next.phase == progress.phase, next.table == progress.table, next.rowsDone >= first.rows else { return false }
-    (progress, elapsed) = (next, time - first.time)
+    progress = next
+    elapsed = time - first.time
     return true
   }
 

@@ -1,4 +1,5 @@
 import MigrationEngine
+import Wording
 
 /// Owns standard error. A terminal gets a line for each table that is drawn over; a log gets one every few seconds.
 struct ProgressDisplay {
@@ -28,7 +29,8 @@ struct ProgressDisplay {
     switch event {
     case .phaseStarted(let started):
       settle()
-      (phase, isRestoring) = (started, started == .restore)
+      phase = started
+      isRestoring = started == .restore
     case .phaseFinished:
       return settle()
     case .batch(var progress), .progress(var progress):
@@ -38,7 +40,8 @@ struct ProgressDisplay {
         isUrgent = false
       } else {
         settle()
-        (phase, meter) = (progress.phase, Meter(progress, at: now))
+        phase = progress.phase
+        meter = Meter(progress, at: now)
       }
       // A limit on the rate holds between batches too; any other wait is over once rows move.
       if let until = waiting?.until, now >= until { waiting = nil }
@@ -81,7 +84,10 @@ struct ProgressDisplay {
     if !liveLine.isEmpty {
       put(Self.eraseLine + (meter.map { $0.bar(note: nil, width: terminal.width - 1) + "\n" } ?? ""))
     }
-    (phase, meter, waiting, liveLine) = (nil, nil, nil, "")
+    phase = nil
+    meter = nil
+    waiting = nil
+    liveLine = ""
   }
 
   /// There is nowhere to report that standard error has failed.

@@ -1,6 +1,8 @@
 import CProcess
 import Dispatch
 import MigrationEngine
+import StoreAPI
+import Wording
 
 /// Turns signals into a request to stop. They are blocked and then waited for, so no system call is interrupted.
 enum Signals {
@@ -21,7 +23,9 @@ enum Signals {
   private static func wait(for set: sigset_t, stop: StopRequest, console: Console) {
     // Output can block on a full pipe, and the next signal must still be heard.
     let output = DispatchQueue(label: "signal output")
-    var (set, number, wasAsked) = (set, Int32(0), false)
+    var set = set
+    var number = Int32(0)
+    var wasAsked = false
     while sigwait(&set, &number) == 0 {
       let name = names[number, default: "a signal"]
       stop.request(because: "\(name) was received")

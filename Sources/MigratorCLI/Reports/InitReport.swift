@@ -1,5 +1,5 @@
-import Administration
-import MigrationEngine
+import Discovery
+import Wording
 
 /// What `init` has found, for people.
 struct InitReport {
@@ -19,7 +19,7 @@ struct InitReport {
     return [head] + Section.titled("Fields", Section.columns(fields.map(row)))
       + Section.titled("Blocked, and so commented out", Section.columns(blocked))
       + Section.titled("Skipped", Section.columns(columns(.skipped).map { [name(of: $0), $0.reason] }))
-      + Section.findings("Warnings", policy.warnings) + ["", next]
+      + Section.findings("Warnings", policy.warnings, in: FlagPhrasing()) + ["", next]
   }
 
   private var next: String {

@@ -1,20 +1,19 @@
 import MigrationEngine
+import Wording
 
 /// A plan, for people.
 struct PlanReport {
-  enum Direction: String {
-    case run, rollback
-  }
 
   let plan: Plan
-  let direction: Direction
+  let direction: Plan.Direction
+  let phrasing: FlagPhrasing
 
   var lines: [String] {
     [
       "Plan of a \(direction.rawValue) on \(plan.database) (\(plan.engine)), in batches of \(plan.batchSize.counting("row"))"
     ]
-      + plan.tables.flatMap(section) + disk + Section.findings("Warnings", plan.warnings)
-      + Section.findings("Blockers", plan.blockers) + [""] + next
+      + plan.tables.flatMap(section) + disk + Section.findings("Warnings", plan.warnings, in: phrasing)
+      + Section.findings("Blockers", plan.blockers, in: phrasing) + [""] + next.map { $0.text(in: phrasing) }
   }
 
   private func section(for table: Plan.Table) -> [String] {
@@ -48,7 +47,7 @@ struct PlanReport {
     return Section.titled("Disk, estimated", Section.columns(needs.filter { $0.0 > 0 }.map { [$0.0.byteSize, $0.1] }))
   }
 
-  private var next: [String] {
+  private var next: [Advice] {
     guard plan.blockers.isEmpty else { return [] }
     if direction == .rollback {
       return [plan.tables.isEmpty ? "Nothing to roll back." : "Next: the same command without --plan"]
@@ -58,10 +57,10 @@ struct PlanReport {
       table.rowsLeft > 0 || !table.changes.isEmpty || table.fields.contains { $0.migration == nil }
     }
     return hasWork
-      ? ["Next: `migrator run --dry-run` tries it; `migrator run` does it"]
+      ? ["Next: `\(command: .run) --dry-run` tries it; `\(command: .run)` does it"]
       : [
         "No rows are left to encrypt.",
-        "Next: `migrator status` shows any phase left; `migrator verify` checks every value",
+        "Next: `\(command: .status)` shows any phase left; `\(command: .verify)` checks every value",
       ]
   }
 }

@@ -1,4 +1,6 @@
 import MigrationEngine
+import StoreAPI
+import Wording
 
 /// The pieces that reports share. A section starts with an empty line, and is nothing if it has no entries.
 enum Section {
@@ -6,10 +8,12 @@ enum Section {
     lines.isEmpty ? [] : ["", title] + lines.map { "  " + $0 }
   }
 
-  static func findings(_ title: String, _ findings: [Finding]) -> [String] {
+  static func findings(_ title: String, _ findings: [Finding], in phrasing: FlagPhrasing) -> [String] {
     titled(
       title,
-      findings.flatMap { ["[\($0.code.rawValue)] \($0.message)"] + "remedy: \($0.remedy)".indented(by: "  ") })
+      findings.flatMap {
+        ["[\($0.code.rawValue)] \($0.message)"] + "remedy: \($0.remedy.text(in: phrasing))".indented(by: "  ")
+      })
   }
 
   static func problems(_ problems: [RowProblem], counts: OutcomeCounts) -> [String] {

@@ -1,10 +1,12 @@
 import MigrationEngine
+import Wording
 
 /// What the database has recorded, for people.
 struct StatusReport {
   private static let historyShown = 10
 
   let status: Status
+  let phrasing: FlagPhrasing
 
   var lines: [String] {
     let title = "\(status.database) (\(status.engine))\(status.keyID.map { ", key \($0)" } ?? "")"
@@ -13,7 +15,7 @@ struct StatusReport {
     }
     return [title] + (owners ?? []) + keys + Section.titled("Migrations", status.migrations.flatMap(lines))
       + Section.titled("Tables", status.tables.flatMap(lines)) + history
-      + Section.findings("Warnings", status.warnings) + ["", next]
+      + Section.findings("Warnings", status.warnings, in: phrasing) + ["", next.text(in: phrasing)]
   }
 
   private var keys: [String] {
@@ -58,7 +60,7 @@ struct StatusReport {
 
   private var history: [String] {
     let rows = status.history.suffix(Self.historyShown).map { entry in
-      let details = [entry.keyID.map { "key \($0)" } ?? "", entry.counts.listing(Outcome.allCases)] + entry.notes
+      let details = [entry.keyID.map { "key \($0)" } ?? "", entry.counts.listing(Outcome.all)] + entry.notes
       return [
         entry.time, entry.command, entry.status, entry.user, details.filter { !$0.isEmpty }.joined(separator: "; "),
       ]
@@ -68,15 +70,15 @@ struct StatusReport {
       isCut ? "History, the last \(rows.count); --json has it all" : "History", Section.columns(rows))
   }
 
-  private var next: String {
+  private var next: Advice {
     let phases = status.tables.compactMap(\.phase)
     if status.isRunning { return "Another migrator is running now." }
     if phases.contains(.decrypt) || phases.contains(.restore) {
       return "Next: repeat the `rollback` that stopped, with its flags"
     }
-    if status.keys.contains(where: { $0.status == .rotating }) { return "Next: `migrator rotate` goes on" }
-    if !phases.isEmpty { return "Next: `migrator run` goes on" }
-    if status.tables.isEmpty { return "Nothing is encrypted. Next: `migrator plan`" }
-    return "Next: `migrator verify` checks every value"
+    if status.keys.contains(where: { $0.status == .rotating }) { return "Next: `\(command: .rotate)` goes on" }
+    if !phases.isEmpty { return "Next: `\(command: .run)` goes on" }
+    if status.tables.isEmpty { return "Nothing is encrypted. Next: `\(command: .plan)`" }
+    return "Next: `\(command: .verify)` checks every value"
   }
 }

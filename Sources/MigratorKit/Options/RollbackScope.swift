@@ -3,9 +3,9 @@ import MigrationEngine
 extension Migrator {
   /// Which migrations a rollback undoes.
   public struct RollbackScope: Sendable {
-    let migrations: Options.Scope
+    let migrations: MigrationEngine.RollbackScope.Migrations
 
-    package init(_ migrations: Options.Scope) {
+    private init(_ migrations: MigrationEngine.RollbackScope.Migrations) {
       self.migrations = migrations
     }
 
@@ -15,6 +15,6 @@ extension Migrator {
     public static let all = RollbackScope(.all)
 
     /// One migration, by its id in ``Migrator/Status``.
-    public static func migration(_ id: Int) -> RollbackScope { RollbackScope(.migration(id)) }
+    public static func migration(_ id: Int) -> RollbackScope { RollbackScope(.one(id)) }
   }
 }

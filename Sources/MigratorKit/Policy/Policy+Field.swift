@@ -1,21 +1,24 @@
 import FieldCrypto
+import MigrationPolicy
 
 extension Migrator.Policy {
   /// `pad`, written as in YAML: `true`, `false`, or a number of bytes.
   public struct Pad: Sendable, ExpressibleByBooleanLiteral, ExpressibleByIntegerLiteral {
-    fileprivate let setting: PolicyText
+    fileprivate let setting: FieldPolicy.Pad
 
     /// `true` pads to a multiple of 32 bytes.
-    public init(booleanLiteral isPadded: Bool) { setting = PolicyText(isPadded) }
+    public init(booleanLiteral isPadded: Bool) { setting = isPadded ? .multiple(of: Padding.usualSize) : .off }
 
     /// Pads to a multiple of that many bytes.
-    public init(integerLiteral size: Int) { setting = PolicyText(size) }
+    public init(integerLiteral size: Int) { setting = .multiple(of: size) }
   }
 
   /// One column's entry in a policy.
   public struct Field: Sendable, ExpressibleByStringLiteral {
-    let name: String
-    let settings: PolicyText
+    private var entry: FieldPolicy
+    private let format: Format
+    private let paths: [String]?
+    private let hasBinding: Bool
 
     /// Each parameter is the YAML setting of the same name.
     ///
@@ -37,18 +40,44 @@ extension Migrator.Policy {
       lookup: [LookupIndex.Normalization]? = nil, into: String? = nil,
       keepsForeign: Bool = false, renamedFrom: String? = nil, context: String? = nil, pad: Pad? = nil
     ) {
-      self.name = name
-      settings = PolicyText(
-        settings: [
-          "bind": bind.map { PolicyText($0.name) }, "when": when.map(PolicyText.init),
-          "lookup": lookup.map { PolicyText(settings: ["normalize": PolicyText($0.map(\.rule.rawValue))]) },
-          "into": into.map(PolicyText.init), "foreign": keepsForeign ? PolicyText("keep") : nil,
-          "renamed_from": renamedFrom.map(PolicyText.init), "paths": paths.map(PolicyText.init),
-          "context": context.map(PolicyText.init), "pad": pad?.setting,
-        ], and: format.settings)
+      self.format = format
+      self.paths = paths
+      hasBinding = bind != nil
+      entry = FieldPolicy(name: Located(name))
+      entry.bind = bind.flatMap { FieldPolicy.Binding(rawValue: $0.name) } ?? .column
+      entry.when = when.map { Located($0) }
+      entry.lookup = lookup.map { FieldPolicy.Lookup(normalize: $0.map(\.rule)) }
+      entry.into = into.map { Located($0) }
+      entry.foreign = keepsForeign ? .keep : .report
+      entry.renamedFrom = renamedFrom.map { Located($0) }
+      entry.context = context.map { Located($0) }
+      entry.pad = pad?.setting
     }
 
     /// A column with no options.
     public init(stringLiteral name: String) { self.init(name) }
+
+    func checked() throws -> FieldPolicy {
+      var entry = entry
+      let names: KeyValuePairs<String, Located<String>?> = [
+        "a field's name": entry.name, "`into`": entry.into, "`renamed_from`": entry.renamedFrom,
+        "`context`": entry.context,
+      ]
+      for (subject, name) in names { _ = try name?.checked(as: subject) }
+      _ = try entry.when?.checkedCondition(as: "`when`")
+      if let size = entry.pad?.size, !Padding.sizes.contains(size) {
+        throw PolicyError("`pad`", outside: Padding.sizes, at: nil)
+      }
+      if let library = format.settings { try entry.setFormat(library, beside: envelopeSetting.map { Located($0) }) }
+      if let paths { try entry.setPaths(paths.map { Located($0) }, at: nil) }
+      return entry
+    }
+
+    /// One that was given, and that only the envelope has.
+    private var envelopeSetting: String? {
+      if paths != nil { return "paths" }
+      if hasBinding && entry.bind != .unbound { return "bind" }
+      return entry.pad?.size == nil ? nil : "pad"
+    }
   }
 }

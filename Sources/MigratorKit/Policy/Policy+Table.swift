@@ -1,8 +1,10 @@
+import MigrationPolicy
+
 extension Migrator.Policy {
   /// One table's entry in a policy.
   public struct Table: Sendable {
-    let name: String
-    let settings: PolicyText
+    private var entry: TablePolicy
+    private let fields: [Field]
 
     /// Each parameter is the YAML setting of the same name.
     ///
@@ -21,14 +23,30 @@ extension Migrator.Policy {
       versionColumn: String? = "encryption_version",
       when: String? = nil, isGuarded: Bool = false, renamedFrom: String? = nil, context: String? = nil
     ) {
-      self.name = name
-      settings = PolicyText(settings: [
-        "fields": PolicyText(entries: fields.map { ($0.name, $0.settings) }), "key": key.map(PolicyText.init),
-        "key_per": keyPer.map(PolicyText.init),
-        "version_column": PolicyText(versionColumn ?? "none"), "when": when.map(PolicyText.init),
-        "guard": PolicyText(isGuarded), "renamed_from": renamedFrom.map(PolicyText.init),
-        "context": context.map(PolicyText.init),
-      ])
+      self.fields = fields
+      entry = TablePolicy(name: Located(name), fields: [])
+      entry.key = key?.map { Located($0) }
+      entry.keyPer = keyPer.map { Located($0) }
+      // As in YAML, where the word has no other way to be said.
+      entry.versionColumn = versionColumn?.lowercased() == "none" ? nil : versionColumn.map { Located($0) }
+      entry.when = when.map { Located($0) }
+      entry.isGuarded = isGuarded
+      entry.renamedFrom = renamedFrom.map { Located($0) }
+      entry.context = context.map { Located($0) }
+    }
+
+    func checked() throws -> TablePolicy {
+      var entry = entry
+      entry.fields = try fields.map { try $0.checked() }
+      let names: KeyValuePairs<String, Located<String>?> = [
+        "a table's name": entry.name, "`key_per`": entry.keyPer, "`version_column`": entry.versionColumn,
+        "`renamed_from`": entry.renamedFrom, "`context`": entry.context,
+      ]
+      for (subject, name) in names { _ = try name?.checked(as: subject) }
+      for column in entry.key ?? [] { _ = try column.checked(as: "a column of `key`") }
+      _ = try entry.when?.checkedCondition(as: "`when`")
+      try entry.check()
+      return entry
     }
   }
 }

@@ -1,6 +1,7 @@
-import FieldCrypto
 import MigrationEngine
 import MigrationPolicy
+import PolicyYAML
+import Wording
 
 extension Migrator {
   /// Which fields of which tables to protect. Whether those exist is checked against the database, by `plan` and `run`.
@@ -19,11 +20,15 @@ extension Migrator {
 
     /// Builds a policy in code, under the rules that hold for YAML. `batchSize` is in rows, and 100 by default.
     public init(tables: [Table], batchSize: Int? = nil) throws(MigratorError) {
-      let text = PolicyText(settings: [
-        "version": PolicyText(MigrationPolicy.Policy.formatVersion), "batch_size": batchSize.map(PolicyText.init),
-        "tables": tables.isEmpty ? nil : PolicyText(entries: tables.map { ($0.name, $0.settings) }),
-      ])
-      try self.init { try MigrationPolicy.Policy(yaml: Array(text.yaml.utf8), file: PolicyText.file) }
+      try self.init {
+        let batchSize = batchSize ?? MigrationPolicy.Policy.defaultBatchSize
+        let batchSizes = MigrationPolicy.Policy.batchSizes
+        guard batchSizes.contains(batchSize) else { throw PolicyError("`batch_size`", outside: batchSizes, at: nil) }
+        guard !tables.isEmpty else { throw PolicyError("the policy lists no `tables`", hint: "give it one") }
+        let entries = try tables.map { try $0.checked() }
+        try entries.map(\.name).refuseRepeats(in: "`tables`", hint: "list each table once")
+        return MigrationPolicy.Policy(batchSize: batchSize, tables: entries)
+      }
     }
 
     private init(loading load: () throws -> MigrationPolicy.Policy) throws(MigratorError) {

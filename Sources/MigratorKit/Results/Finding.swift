@@ -1,4 +1,6 @@
 import MigrationEngine
+import StoreAPI
+import Wording
 
 extension Migrator {
   /// A warning, a blocker, or a row that needs attention.
@@ -13,17 +15,25 @@ extension Migrator {
     public let row: String?
     /// What was found, for a person.
     public let message: String
-    /// The way out, in the command line's words.
+    /// The way out.
     public let remedy: String?
 
-    init(_ finding: MigrationEngine.Finding) {
-      (code, table, column, row) = (finding.code.rawValue, finding.table, finding.column, nil)
-      (message, remedy) = (finding.message, finding.remedy)
+    init(_ finding: StoreAPI.Finding) {
+      code = finding.code.rawValue
+      table = finding.table
+      column = finding.column
+      row = nil
+      message = finding.message
+      remedy = finding.remedy.text(in: LibraryPhrasing())
     }
 
     init(_ problem: RowProblem) {
-      (code, table, column, row) = (problem.kind.name, problem.table, problem.column, problem.row)
-      (message, remedy) = (problem.message, problem.kind.remedy)
+      code = problem.kind.name
+      table = problem.table
+      column = problem.column
+      row = problem.row
+      message = problem.message
+      remedy = problem.kind.remedy?.text(in: LibraryPhrasing())
     }
   }
 }

@@ -1,9 +1,10 @@
 import MigrationEngine
+import StoreAPI
 
 extension Migrator {
   /// What a run would do, and what stands in its way.
   public struct Plan: Sendable {
-    package let detail: MigrationEngine.Plan
+    private let detail: MigrationEngine.Plan
 
     init(_ detail: MigrationEngine.Plan) {
       self.detail = detail

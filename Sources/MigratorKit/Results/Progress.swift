@@ -36,9 +36,15 @@ extension Migrator {
     init?(_ event: Event) {
       switch event {
       case .phaseStarted(let started):
-        (phase, table, rowsDone, rowsTotal) = (Phase(started), nil, 0, 0)
+        phase = Phase(started)
+        table = nil
+        rowsDone = 0
+        rowsTotal = 0
       case .batch(let rows), .progress(let rows):
-        (phase, table, rowsDone, rowsTotal) = (Phase(rows.phase), rows.table, rows.rowsDone, rows.rowsTotal)
+        phase = Phase(rows.phase)
+        table = rows.table
+        rowsDone = rows.rowsDone
+        rowsTotal = rows.rowsTotal
       default:
         return nil
       }

@@ -1,5 +1,6 @@
 import FieldCrypto
 import MigrationEngine
+import StoreAPI
 
 extension Migrator {
   /// What a database has recorded.
@@ -33,7 +34,7 @@ extension Migrator {
       public let fields: [String]
     }
 
-    package let detail: MigrationEngine.Status
+    let detail: MigrationEngine.Status
 
     init(_ detail: MigrationEngine.Status) {
       self.detail = detail

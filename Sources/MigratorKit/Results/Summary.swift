@@ -1,20 +1,21 @@
 import MigrationEngine
+import StoreAPI
 
 extension Migrator {
   /// A run or a rollback that is done.
   public struct Summary: Sendable, CustomStringConvertible {
-    package let detail: MigrationEngine.Summary
+    let detail: MigrationEngine.Summary
     /// What deserves a look all the same, such as old plaintext that remains in the database's files.
     public let warnings: [Finding]
 
-    init(_ summary: MigrationEngine.Summary, warnings: [MigrationEngine.Finding]) throws(MigratorError) {
-      if let error = MigratorError(summary, warnings: warnings, detail: summary) { throw error }
+    init(_ summary: MigrationEngine.Summary, warnings: [StoreAPI.Finding]) throws(MigratorError) {
+      if let error = MigratorError(summary, warnings: warnings) { throw error }
       detail = summary
       self.warnings = warnings.map(Finding.init)
     }
 
     /// The values encrypted or decrypted.
-    public var valuesChanged: Int { detail.counts.total(of: [.encrypted, .decrypted]) }
+    public var valuesChanged: Int { detail.counts.total(of: [.action(.encrypted), .action(.decrypted)]) }
     /// One line for a log.
     public var description: String { detail.message }
   }

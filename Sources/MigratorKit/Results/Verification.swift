@@ -1,12 +1,13 @@
 import MigrationEngine
+import StoreAPI
 
 extension Migrator {
   /// A verification that found no fault.
   public struct Verification: Sendable, CustomStringConvertible {
-    package let detail: MigrationEngine.Verification
+    private let detail: MigrationEngine.Verification
 
     init(_ result: MigrationEngine.Verification) throws(MigratorError) {
-      if let error = MigratorError(result.summary, warnings: result.warnings, detail: result) { throw error }
+      if let error = MigratorError(result.summary, warnings: result.warnings) { throw error }
       detail = result
     }
 

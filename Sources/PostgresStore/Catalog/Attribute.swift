@@ -1,5 +1,5 @@
 import FieldCrypto
-import MigrationEngine
+import StoreAPI
 
 /// What the catalog says of a column.
 struct Attribute: Decodable {
@@ -75,9 +75,12 @@ struct Attribute: Decodable {
   var column: TableColumn {
     var type = ColumnType(sql: declared, base: base)
     type.encoding = encoding
-    (type.collation, type.storage, type.compression) = (collation, storage, compression)
+    type.collation = collation
+    type.storage = storage
+    type.compression = compression
     var column = TableColumn(name: name, type: type)
-    (column.isNullable, column.isGenerated) = (isNullable, isGenerated || isIdentity)
+    column.isNullable = isNullable
+    column.isGenerated = isGenerated || isIdentity
     column.holdsAnyText = declared == base && type.isText && !["bpchar", "name"].contains(base)
     column.isIdentity = isIdentity
     column.hasCounter = isIdentity || expression?.hasPrefix("nextval(") == true
@@ -97,7 +100,9 @@ struct Attribute: Decodable {
     case ("timestamp without time zone", _): .timestamp
     case ("timestamp with time zone", _): .timestampWithZone
     case ("json", _), ("jsonb", _): .json
-    default: Self.integers.contains(base) ? .int : Self.reals.contains(base) ? .real : .text
+    case _ where Self.integers.contains(base): .int
+    case _ where Self.reals.contains(base): .real
+    default: .text
     }
   }
 }

@@ -1,4 +1,5 @@
-import MigrationEngine
+import StoreAPI
+import Wording
 
 /// A collation under one of a table's unique indexes, whose library is no longer the one that ordered the index.
 struct ChangedCollation: Decodable {
@@ -36,7 +37,7 @@ struct ChangedCollation: Decodable {
     Hazard.blocker(
       .collationChanged, nil, .always,
       "has \(indexes.joined(separator: ", ")) in the order of another version of the collation \(name), "
-        + "so rows could be skipped; other indexes under that collation need rebuilding too", remedy: remedy
+        + "so rows could be skipped; other indexes under that collation need rebuilding too", remedy: Advice(remedy)
     ).sparing(.begunFields)
   }
 }

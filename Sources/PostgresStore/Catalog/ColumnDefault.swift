@@ -1,4 +1,4 @@
-import MigrationEngine
+import StoreAPI
 
 /// The default of a column, in a table or in one of its partitions, each of which has its own.
 struct ColumnDefault: Decodable {

@@ -1,4 +1,4 @@
-import MigrationEngine
+import StoreAPI
 
 /// A CHECK, an exclusion, or a foreign key at either of whose ends the table is.
 struct Constraint: Decodable {

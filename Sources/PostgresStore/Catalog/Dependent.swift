@@ -1,4 +1,4 @@
-import MigrationEngine
+import StoreAPI
 
 /// An object that a change of a column's type would be refused for, or would not leave as it was. It uses the column
 /// directly, through views, or through an index that holds the column.

@@ -1,4 +1,4 @@
-import MigrationEngine
+import StoreAPI
 
 /// What the catalog says of an index on a table, or on one of its partitions alone.
 struct Index: Decodable {
@@ -77,8 +77,10 @@ struct Index: Decodable {
     index.terms = keyTerms.map { $0.described(in: table) }
     index.included = terms.filter { !$0.isKey }.compactMap(\.column)
     // One partition's uniqueness cannot be put on the whole table's blind index; a hazard says so.
-    (index.isUnique, index.isValid) = (isUnique && isOnRoot, isValid)
-    (index.treatsNullsAsEqual, index.predicate) = (treatsNullsAsEqual, predicate)
+    index.isUnique = isUnique && isOnRoot
+    index.isValid = isValid
+    index.treatsNullsAsEqual = treatsNullsAsEqual
+    index.predicate = predicate
     index.predicateReads = table.columns(readBy: predicate ?? "", valuesOnly: true)
     index.longestEntry = method == "btree" ? Self.longestBTreeEntry : nil
     return index
@@ -97,7 +99,8 @@ extension Index.Term {
     let reads = table.columns(readBy: sql)
     let words = SQLText.tokens(of: sql.replacing("::text", with: "")).filter { !$0.matches("(") && !$0.matches(")") }
     if reads.count == 1, words.count == 2, words[0].matches("lower") || words[0].matches("upper") {
-      (term.column, term.needs) = (reads[0], .lowercase)
+      term.column = reads[0]
+      term.needs = .lowercase
     } else {
       term.reads = reads
     }

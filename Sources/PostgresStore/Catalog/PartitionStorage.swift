@@ -1,4 +1,4 @@
-import MigrationEngine
+import StoreAPI
 
 /// How a partition stores a column, which a change of type resets.
 struct PartitionStorage: Decodable {

@@ -1,4 +1,5 @@
-import MigrationEngine
+import StoreAPI
+import Wording
 
 extension PostgresStore {
   /// A little under the gigabyte that a value, and the message that carries it, may take.
@@ -35,7 +36,8 @@ extension PostgresStore {
     var catalog = Catalog(
       engine: "postgres", label: try server.connection.label, names: database.tables ?? [],
       snapshotDirectory: "migrator-snapshots")
-    (catalog.searchPath, catalog.longestName) = (database.searchPath, database.longestName)
+    catalog.searchPath = database.searchPath
+    catalog.longestName = database.longestName
     // Two new servers give their first databases the same oid.
     let cluster =
       database.mayIdentifyCluster

@@ -1,5 +1,5 @@
 import FieldCrypto
-import MigrationEngine
+import StoreAPI
 
 extension PostgresStore {
   package func inspect(condition: String, on table: TableCatalog, protecting protected: [TableName: Set<String>]) throws
@@ -7,7 +7,7 @@ extension PostgresStore {
   {
     let tokens = SQLText.tokens(of: condition)
     var depth = 0
-    for token in tokens where depth >= 0 { depth += token.matches("(") ? 1 : token.matches(")") ? -1 : 0 }
+    for token in tokens where depth >= 0 { depth += token.nesting }
     guard depth == 0 else { return .invalid(reason: "its parentheses do not match") }
     do {
       try server.run("SELECT FROM \(table.name.sql) WHERE \(SQLText.enclose(condition)) LIMIT 0")

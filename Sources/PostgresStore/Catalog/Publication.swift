@@ -1,4 +1,4 @@
-import MigrationEngine
+import StoreAPI
 
 /// A publication that takes only some columns or some rows of a table, or of one of its partitions.
 struct Publication: Decodable, ColumnList {

@@ -1,4 +1,4 @@
-import MigrationEngine
+import StoreAPI
 
 /// A trigger or a rule on a table or on one of its partitions.
 struct Reaction: Decodable {

@@ -1,5 +1,3 @@
-import MigrationEngine
-
 /// A valid foreign key, whose rows Postgres checks when it is made again.
 struct Reference: Decodable {
   /// True if some row has no parent, as after a load with triggers off.

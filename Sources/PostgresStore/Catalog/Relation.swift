@@ -1,4 +1,4 @@
-import MigrationEngine
+import StoreAPI
 
 /// What the catalog says of a table as a whole.
 struct Relation: Decodable {

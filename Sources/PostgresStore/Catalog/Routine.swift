@@ -1,4 +1,4 @@
-import MigrationEngine
+import StoreAPI
 
 /// A function or procedure that names a table, takes or returns its rows, or is called by its triggers.
 ///

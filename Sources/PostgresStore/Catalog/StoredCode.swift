@@ -1,4 +1,4 @@
-import MigrationEngine
+import StoreAPI
 
 /// A function, view, trigger, rule or row security policy that may reach a table, directly or through others.
 struct StoredCode: Decodable {

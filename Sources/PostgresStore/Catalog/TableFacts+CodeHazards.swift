@@ -1,4 +1,5 @@
-import MigrationEngine
+import StoreAPI
+import Wording
 
 // Code in the database that a change of the table breaks, with no error until it is next called. Views and rules are
 // safe from an added column: Postgres expands their `*` when they are created.
@@ -31,7 +32,8 @@ extension TableFacts {
   /// RETURN QUERY does not convert a column to its declared type, as RETURN and a function in SQL do.
   private var narrowResults: [Hazard] {
     routines.filter { $0.isProcedural && $0.resultTypes != nil }.flatMap { routine -> [Hazard] in
-      let (results, names) = (routine.results, routine.names)
+      let results = routine.results
+      let names = routine.names
       guard !results.isEmpty, names.contains(table.name.name) else { return [] }
       let returnsAll = results.contains { $0.expands([table.name.name]) }
       return attributes.filter { attribute in

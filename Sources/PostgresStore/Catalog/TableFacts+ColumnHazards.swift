@@ -1,4 +1,5 @@
-import MigrationEngine
+import StoreAPI
+import Wording
 
 // What needs a column's values to stay as they are.
 extension TableFacts {
@@ -30,9 +31,8 @@ extension TableFacts {
       guard constraint.kind != .foreignKey else {
         return (constraint.columns ?? []).map { .foreignKey($0, named: constraint.name, removal: constraint.removal) }
       }
-      let (read, label) = (
-        table.columns(readBy: constraint.definition, valuesOnly: true), "the constraint \(constraint.name)"
-      )
+      let read = table.columns(readBy: constraint.definition, valuesOnly: true)
+      let label = "the constraint \(constraint.name)"
       return table.columns(readBy: constraint.definition).map {
         read.contains($0)
           ? .check($0, named: label, removal: constraint.removal)
@@ -102,7 +102,8 @@ extension TableFacts {
   var filledSearchVectors: [Suspicion] {
     attributes.filter { $0.base == "tsvector" && !$0.isGenerated }.flatMap { vector in
       table.columns.filter(\.type.isText).map { column in
-        let (words, text) = (SQLText.quote(vector.name), SQLText.quote(column.name))
+        let words = SQLText.quote(vector.name)
+        let text = SQLText.quote(column.name)
         let isMostlyHeld = """
           (SELECT avg((EXISTS (
              SELECT FROM pg_ts_config c, tsvector_to_array(to_tsvector(c.oid::regconfig, sample.text)) AS stems

@@ -1,10 +1,11 @@
-import MigrationEngine
+import StoreAPI
 
 // The triggers, rules, policies and views that would go wrong on ciphertext, whichever table they are on.
 extension TableFacts {
   var columnUses: [Hazard] {
     code.flatMap { object -> [Hazard] in
-      let (label, removal) = ("the \(object.kind) \(object.name) on \(object.owner)", object.removal ?? "")
+      let label = "the \(object.kind) \(object.name) on \(object.owner)"
+      let removal = object.removal ?? ""
       switch object.kind {
       case .function, .part:
         return []

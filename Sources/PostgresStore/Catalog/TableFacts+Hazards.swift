@@ -1,4 +1,4 @@
-import MigrationEngine
+import StoreAPI
 
 extension TableFacts {
   func hazards(mayActAsReplica: () throws -> Bool) rethrows -> [Hazard] {

@@ -1,4 +1,5 @@
-import MigrationEngine
+import StoreAPI
+import Wording
 
 // A NOT NULL that was added NOT VALID holds for new rows only, and a walk by that column would pass over the others.
 extension TableFacts {

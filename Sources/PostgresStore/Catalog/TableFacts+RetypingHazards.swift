@@ -1,4 +1,5 @@
-import MigrationEngine
+import StoreAPI
+import Wording
 
 // What rests on a column's type.
 extension TableFacts {
@@ -27,13 +28,13 @@ extension TableFacts {
         if index.isUnique && !index.isOnRoot {
           return .blocker(
             .uniqueIndex, column.name, .inPlace, "is under the unique index \(index.name) of one partition alone",
-            remedy: index.removal)
+            remedy: Advice(index.removal))
         }
         let hasClassForText = term.hasDefaultClass == true && ["btree", "hash", "brin"].contains(index.method)
         if column.holdsAnyText || hasClassForText || term.classTakesText == true { return nil }
         return .blocker(
           .indexOperatorClass, column.name, .asText, "is in the index \(index.name), which cannot index text",
-          remedy: index.removal)
+          remedy: Advice(index.removal))
       }
     }
   }
@@ -58,7 +59,7 @@ extension TableFacts {
         return .warning(
           .dependentObject, column.name, .asText,
           "must become text, which the recursion in \(dependent.description) may not accept",
-          remedy: "`migrator run --dry-run` tells; if it fails, drop the view and write it anew after the run")
+          remedy: "`\(command: .run, .dryRun)` tells; if it fails, drop the view and write it anew after the run")
       }
     }
     return readsValue ? .view(column.name, named: dependent.description) : nil
@@ -74,13 +75,14 @@ extension TableFacts {
         + "the schemas that it names"
     guard dependent.isRebuiltByServer else {
       return .blocker(
-        .missingPrivilege, column.name, scope, "\(need) \(dependent.description) has to be re-created", remedy: remedy)
+        .missingPrivilege, column.name, scope, "\(need) \(dependent.description) has to be re-created",
+        remedy: Advice(remedy))
     }
     let loss = dependent.kind == .index ? "statistics targets and its partitions' own settings" : "owner and target"
     return .warning(
       .dependentObject, column.name, scope,
       "\(need) Postgres rebuilds \(dependent.description), and this role cannot give it back its \(loss)",
-      remedy: remedy)
+      remedy: Advice(remedy))
   }
 
   private var rewrites: [Hazard] {

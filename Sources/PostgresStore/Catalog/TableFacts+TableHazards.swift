@@ -1,4 +1,5 @@
-import MigrationEngine
+import StoreAPI
+import Wording
 
 // What stands in the way of writing to the table or altering it, whichever its fields.
 extension TableFacts {
@@ -9,7 +10,7 @@ extension TableFacts {
   private var shape: [Hazard] {
     var hazards: [Hazard] = []
     func refuse(_ code: Finding.Code, _ scope: Hazard.Scope, _ predicate: String, _ remedy: String) {
-      hazards.append(.blocker(code, nil, scope, predicate, remedy: remedy))
+      hazards.append(.blocker(code, nil, scope, predicate, remedy: Advice(remedy)))
     }
     if let root = relation.root { refuse(.unsupportedTable, .alteration, "is a partition", "list \(root) instead") }
     if relation.hasForeignPartition {
@@ -43,7 +44,7 @@ extension TableFacts {
       .missingPrivilege, nil, .always, "may not be read and updated by \(relation.role)",
       remedy: "GRANT SELECT, UPDATE ON \(name) TO \(relation.role)")
     let alteration = Hazard.blocker(
-      .missingPrivilege, nil, .alteration, "has to be altered, which only its owner may do", remedy: ownership)
+      .missingPrivilege, nil, .alteration, "has to be altered, which only its owner may do", remedy: Advice(ownership))
     return (relation.mayWrite ? [] : [access]) + (relation.isOwned ? [] : [alteration])
   }
 
@@ -86,7 +87,8 @@ extension TableFacts {
         ? .warning(
           .triggersSuppressed, nil, .always, "\(predicate), which holds up other writers until the batch commits",
           remedy: "a role that may set session_replication_role avoids that, except for ALWAYS and REPLICA triggers")
-        : .blocker(.missingPrivilege, nil, .always, "\(predicate), which only its owner may do", remedy: ownership))
+        : .blocker(
+          .missingPrivilege, nil, .always, "\(predicate), which only its owner may do", remedy: Advice(ownership)))
     return hazards
   }
 }

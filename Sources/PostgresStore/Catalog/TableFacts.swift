@@ -1,4 +1,4 @@
-import MigrationEngine
+import StoreAPI
 
 /// All that the catalog says of one table.
 struct TableFacts {

@@ -1,5 +1,6 @@
 import CPostgres
-import MigrationEngine
+import StoreAPI
+import Wording
 
 /// A `postgres://` URL that libpq can take without quoting its password in an error.
 struct Address {
@@ -14,8 +15,9 @@ struct Address {
     guard parsed != nil, !isAmbiguous else {
       throw StoreError(
         .unusable, "the Postgres URL is not well formed",
-        hint: "write postgresql://user:password@host:port/name?option=value, and percent-encode @ / ? & and % in "
-          + "its parts; or keep the password in ~/.pgpass or PGPASSWORD")
+        hint:
+          "write postgresql://user:password@host:port/name?option=value, and percent-encode @ / ? & and % in its parts; or keep the password in ~/.pgpass or PGPASSWORD"
+      )
     }
     self.url = url
   }

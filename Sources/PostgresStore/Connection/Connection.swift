@@ -1,5 +1,6 @@
 import CPostgres
-import MigrationEngine
+import StoreAPI
+import Wording
 
 /// One libpq connection. Statements travel in pipelines, so that a whole transaction can take one round trip.
 final class Connection {
@@ -25,7 +26,8 @@ final class Connection {
 
   init(to address: Address, encoding: String = "UTF8") throws {
     let options = address.options + [("client_encoding", encoding)]
-    let (names, values) = (Buffers(cStrings: options.map(\.0)), Buffers(cStrings: options.map(\.1)))
+    let names = Buffers(cStrings: options.map(\.0))
+    let values = Buffers(cStrings: options.map(\.1))
     let opened = names.withPointers { names in values.withPointers { PQconnectdbParams(names, $0, 1) } }
     guard let opened, PQstatus(opened) == CONNECTION_OK else {
       defer { PQfinish(opened) }
@@ -126,7 +128,8 @@ final class Connection {
 
   private func queue(_ statement: Statement, in flight: Flight) -> Bool {
     let parameters = Buffers(statement.parameters)
-    let (count, binary) = (Int32(parameters.lengths.count), parameters.lengths.map { _ in Int32(1) })
+    let count = Int32(parameters.lengths.count)
+    let binary = parameters.lengths.map { _ in Int32(1) }
     var name = statement.isRepeated ? prepared[statement.sql] : nil
     if name == nil && statement.isRepeated && namesStatements && prepared.count < 100 {
       namesUsed += 1

@@ -14,7 +14,8 @@ final class QueryResult {
 
   /// Lends a cell's bytes. The result is nil for NULL.
   func withBytes<Result>(_ row: Int, _ column: Int, _ body: (UnsafeRawBufferPointer) -> Result) -> Result? {
-    let (row, column) = (Int32(row), Int32(column))
+    let row = Int32(row)
+    let column = Int32(column)
     let length = Int(PQgetlength(handle, row, column))
     if length == 0 && PQgetisnull(handle, row, column) == 1 { return nil }
     return body(UnsafeRawBufferPointer(start: PQgetvalue(handle, row, column), count: length))

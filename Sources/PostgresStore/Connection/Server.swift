@@ -1,4 +1,5 @@
-import MigrationEngine
+import StoreAPI
+import Wording
 
 /// A connection with its transactions, which nest as savepoints.
 final class Server {
@@ -110,7 +111,8 @@ final class Server {
   /// `start` begins an outermost transaction in another way.
   @discardableResult
   func transaction<Result>(startingWith start: String? = nil, _ body: () throws -> Result) throws -> Result {
-    let (outer, isOutermost) = (depth, isIdle)
+    let outer = depth
+    let isOutermost = isIdle
     try FaultInjection.step()
     do {
       let opening = enter()

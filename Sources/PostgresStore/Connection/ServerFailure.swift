@@ -1,4 +1,5 @@
-import MigrationEngine
+import StoreAPI
+import Wording
 
 /// An error from the server, without its DETAIL and CONTEXT, which quote whole rows.
 struct ServerFailure {
@@ -21,7 +22,9 @@ struct ServerFailure {
     case "57P01", "57P02", "57P03", "25P03": .connectionLost
     case "25006": .unusable
     case "54000": .rejected
-    default: state.hasPrefix("08") ? .connectionLost : ["22", "23"].contains(state.prefix(2)) ? .rejected : .other
+    case _ where state.hasPrefix("08"): .connectionLost
+    case _ where state.hasPrefix("22") || state.hasPrefix("23"): .rejected
+    default: .other
     }
   }
 
@@ -46,5 +49,5 @@ struct ServerFailure {
 }
 
 extension StoreError {
-  init(_ failure: ServerFailure) { self.init(failure.kind, failure.safeMessage, hint: failure.hint) }
+  init(_ failure: ServerFailure) { self.init(failure.kind, failure.safeMessage, hint: failure.hint.map { Advice($0) }) }
 }

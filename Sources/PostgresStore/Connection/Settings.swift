@@ -1,4 +1,4 @@
-import MigrationEngine
+import StoreAPI
 
 /// What a statement runs under. Behind a pooler each lasts only to the end of the transaction, so none can leak.
 enum Settings: CaseIterable {

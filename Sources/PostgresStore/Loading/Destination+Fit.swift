@@ -1,4 +1,4 @@
-import MigrationEngine
+import StoreAPI
 
 extension Destination.Column {
   /// Text of at most this many bytes is known to fit, with no need to ask the server.

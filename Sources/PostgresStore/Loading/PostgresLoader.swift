@@ -1,5 +1,6 @@
 import FieldCrypto
-import MigrationEngine
+import StoreAPI
+import Wording
 
 extension PostgresStore: LoadStore {
   package func loader(into destinations: [Destination]) throws -> any RowLoader {

@@ -1,5 +1,5 @@
 import FieldCrypto
-import MigrationEngine
+import StoreAPI
 
 /// The rows for one table, as text in an unlogged table that lives no longer than the transaction. They travel by COPY,
 /// whose data the server does not log.
@@ -19,7 +19,8 @@ final class StagedTable {
   private(set) var count = 0
 
   init(_ destination: Destination, position: Int, on server: Server) throws {
-    (self.destination, self.server) = (destination, server)
+    self.destination = destination
+    self.server = server
     name = "\(PostgresStore.schema).import_\(position)"
     columns = destination.columns + destination.probes
     safeLengths = destination.columns.map { _ in nil } + destination.probes.map(\.safeLength)
@@ -104,7 +105,8 @@ final class StagedTable {
 
   /// Leaves the value's text in `text`. False for what the column cannot take.
   private func encode(_ value: Value, for cell: Int) -> Bool {
-    let (column, codec) = (columns[cell], codecs[cell])
+    let column = columns[cell]
+    let codec = codecs[cell]
     var value = value
     if value.type == .blob && codec.shape != .blob && !codec.isInBytes { return false }
     if value.type != .blob && codec.shape == .blob && column.type.encoding == .blob {

@@ -1,5 +1,5 @@
 import FieldCrypto
-import MigrationEngine
+import StoreAPI
 
 /// One-dimensional arrays, between the text that Postgres prints and JSON, which any application can read.
 enum ArrayLiteral {
@@ -46,7 +46,9 @@ enum ArrayLiteral {
     if literal.count == 2 { return [] }
     var elements: [String?] = []
     var element: [UInt8] = []
-    var (isQuoted, wasQuoted, isEscaped) = (false, false, false)
+    var isQuoted = false
+    var wasQuoted = false
+    var isEscaped = false
     for byte in literal.dropFirst().dropLast() + [UInt8(ascii: ",")] {
       switch Unicode.Scalar(byte) {
       case _ where isEscaped:
@@ -57,7 +59,8 @@ enum ArrayLiteral {
       case "," where !isQuoted:
         elements.append(
           !wasQuoted && element.elementsEqual("NULL".utf8) ? nil : String(decoding: element, as: UTF8.self))
-        (element, wasQuoted) = ([], false)
+        element = []
+        wasQuoted = false
       case _ where wasQuoted && !isQuoted: return nil
       default: element.append(byte)
       }

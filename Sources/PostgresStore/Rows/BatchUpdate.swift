@@ -1,5 +1,5 @@
 import FieldCrypto
-import MigrationEngine
+import StoreAPI
 
 /// What writes a batch's edits and, only if every row was still as it was read, its checkpoint.
 ///
@@ -67,7 +67,9 @@ struct BatchUpdate {
       }
       values.append { codec.encode(Value(type, batch.editedBytes[edit.range]), into: &$0) }
     }
-    let (column, text, type) = (SQLText.quote(name), add(values), queries.types[cell])
+    let column = SQLText.quote(name)
+    let text = add(values)
+    let type = queries.types[cell]
     // Plaintext returns to a column of its own type beside a twin. Dividing by zero refuses what would be changed.
     let mayChange = isStaged && !isVersion && !["text", "bytea"].contains(type.sql)
     let fits = type.fits(text) + (codec.shape.money == nil ? "" : " AND (\(MoneyText.isPrinted(text))) IS NOT FALSE")

@@ -1,5 +1,5 @@
 import FieldCrypto
-import MigrationEngine
+import StoreAPI
 
 /// Between an amount as a number, and the text by which our connection reads and writes `money`.
 ///

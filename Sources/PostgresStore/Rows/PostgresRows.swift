@@ -1,5 +1,6 @@
 import FieldCrypto
-import MigrationEngine
+import StoreAPI
+import Wording
 
 /// Reads and writes one selection, a batch to a round trip: the query for the next page goes out ahead of this
 /// page's UPDATE, so that the next page is sealed while the server writes.

@@ -1,4 +1,5 @@
-import MigrationEngine
+import StoreAPI
+import Wording
 
 extension PostgresStore: RowStore {
   package func rows(_ selection: RowSelection) throws -> any RowAccess {
@@ -40,7 +41,7 @@ extension PostgresStore: RowStore {
     guard result.integer() == 0 else {
       throw StoreError(
         .unusable, "this role cannot see how far behind the replicas are",
-        hint: "grant it pg_read_all_stats, or leave out --max-lag")
+        hint: "grant it pg_read_all_stats, or leave out \(option: .maxLag)")
     }
     return result.text(0, 1).flatMap(Double.init) ?? 0
   }

@@ -1,4 +1,4 @@
-import MigrationEngine
+import StoreAPI
 
 /// An UPDATE of plaintext, whose failure is caught inside the server. An error that got out would be logged together
 /// with the row or the value that it is about.

@@ -1,5 +1,5 @@
 import FieldCrypto
-import MigrationEngine
+import StoreAPI
 
 /// The SQL that reads one selection. A page's row is the batch's cells, then, if it may be written, its `xmin` and `ctid`.
 struct RowQueries {

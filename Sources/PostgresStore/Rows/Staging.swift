@@ -1,5 +1,5 @@
 import FieldCrypto
-import MigrationEngine
+import Primitives
 
 /// The table through which plaintext returns to the server: its log may record parameters, but never COPY data.
 ///

@@ -1,4 +1,4 @@
-import MigrationEngine
+import StoreAPI
 
 /// The statements around a write that keep the application's triggers and rules from firing for it alone.
 struct Suppression {

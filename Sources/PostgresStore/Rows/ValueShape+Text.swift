@@ -1,5 +1,4 @@
 import FieldCrypto
-import MigrationEngine
 
 extension ValueShape {
   /// Appends the value that a column's text stands for. Whatever is not exactly how Postgres prints the type is text:

@@ -1,4 +1,4 @@
-import MigrationEngine
+import StoreAPI
 
 struct PostgresDialect: TableDialect {
   private static let keyColumn = "migrator_id"

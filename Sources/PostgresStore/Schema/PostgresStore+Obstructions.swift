@@ -1,4 +1,4 @@
-import MigrationEngine
+import StoreAPI
 
 extension PostgresStore {
   private static let namedRows = 10
@@ -54,7 +54,8 @@ extension ColumnType {
   }
 
   private func fitsSize(_ text: String) -> String {
-    let (loose, exact) = ("\(text)::\(base)", "\(text)::\(base)::\(sql)")
+    let loose = "\(text)::\(base)"
+    let exact = "\(text)::\(base)::\(sql)"
     if ["name", "\"char\""].contains(base) { return "(\(exact)::text IS NOT DISTINCT FROM \(text))" }
     // Every type that can have a size has equality, which json and some others lack.
     let sized = ["character", "bpchar", "numeric", "time", "interval", "bit", "\"bit\""].contains(where: base.hasPrefix)

@@ -1,4 +1,4 @@
-import MigrationEngine
+import StoreAPI
 
 extension PostgresStore: CatalogStore {
   private static let briefLock = "ACCESS EXCLUSIVE, for an instant"

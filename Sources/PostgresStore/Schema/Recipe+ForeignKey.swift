@@ -1,4 +1,4 @@
-import MigrationEngine
+import StoreAPI
 
 extension Recipe {
   /// For the constraint `k`.

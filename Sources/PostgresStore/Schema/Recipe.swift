@@ -1,5 +1,3 @@
-import MigrationEngine
-
 /// The SQL that removes a dependent object, and that makes it again as it was.
 struct Recipe {
   private struct Statements: Decodable {
@@ -39,7 +37,9 @@ struct Recipe {
       return nil
     }
     self.dependent = dependent
-    (removal, creation, trimmings) = (found.removal, found.creation, found.trimmings)
+    removal = found.removal
+    creation = found.creation
+    trimmings = found.trimmings
   }
 
   static func comment(on target: String, _ description: String) -> String {

@@ -1,4 +1,5 @@
-import MigrationEngine
+import StoreAPI
+import Wording
 
 /// Widens columns to text or bytea, or gives them their types back, around the objects that rest on them.
 struct Retyping {

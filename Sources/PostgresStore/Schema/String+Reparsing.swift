@@ -1,4 +1,4 @@
-import MigrationEngine
+import StoreAPI
 
 extension String {
   /// SQL that Postgres has printed, in a form that it prints the same way again once it has read it.

@@ -1,5 +1,3 @@
-import MigrationEngine
-
 /// A table, a partition or a materialized view, as a scrub needs to know it.
 struct Heap: Decodable {
   /// As SQL spells it.

@@ -1,4 +1,4 @@
-import MigrationEngine
+import StoreAPI
 
 /// Runs statements that keep the application out, under timeouts that the server enforces.
 struct LockLimit {

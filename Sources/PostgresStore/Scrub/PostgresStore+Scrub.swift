@@ -1,4 +1,5 @@
-import MigrationEngine
+import StoreAPI
+import Wording
 
 extension PostgresStore: ScrubStore {
   package func scrub(_ request: ScrubRequest, wait: (String) throws -> Void) throws -> ScrubResult {
@@ -13,7 +14,7 @@ extension PostgresStore: ScrubStore {
       return []
     } catch {
       let remedy = "as its owner, once older transactions have ended: VACUUM FULL \(table.sql)"
-      return [.wrapsRemain(in: table.sql, because: error, remedy: remedy)]
+      return [.wrapsRemain(in: table.sql, because: error, remedy: Advice(remedy))]
     }
   }
 

@@ -1,4 +1,4 @@
-import MigrationEngine
+import StoreAPI
 
 /// The values that the planner's statistics keep of one relation, its indexes and its extended statistics.
 struct Samples {

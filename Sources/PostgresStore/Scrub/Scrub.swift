@@ -1,4 +1,5 @@
-import MigrationEngine
+import StoreAPI
+import Wording
 
 /// Replaces every copy of the old values that SQL can reach, then has the server rewrite the files that held them.
 ///
@@ -92,7 +93,7 @@ final class Scrub {
           // An error with a hint is about privileges or space. Any other comes from the view's query or its indexes.
           let dropping =
             "drop it, or redefine it and its indexes so that they accept ciphertext: DROP MATERIALIZED VIEW"
-          let remedy = error.hint.map { "\($0); or as its owner, \(emptying)" } ?? "\(dropping) \(view.name)"
+          let remedy: Advice = error.hint.map { "\($0); or as its owner, \(emptying)" } ?? "\(dropping) \(view.name)"
           throw StoreError(.other, "it cannot be refreshed: \(error.message)", hint: remedy)
         }
       }
@@ -127,7 +128,7 @@ final class Scrub {
     let vacuum = "VACUUM FULL \(heap.name)"
     let byHand = "once older transactions have ended, run as the database's owner: \(vacuum)"
     try step("\(heap.name) keeps old values in its files", for: table, alternative: byHand) {
-      guard heap.isOurs else { throw StoreError(.other, "this role may not rewrite it", hint: byHand) }
+      guard heap.isOurs else { throw StoreError(.other, "this role may not rewrite it", hint: Advice(byHand)) }
       while true {
         while let holder = try horizon.holder(ofCatalog: heap.name.hasPrefix("pg_")) { try wait(holder) }
         try patiently {
@@ -159,7 +160,7 @@ final class Scrub {
     } catch let exceeded as LockLimit.Exceeded {
       let message = "\(failure): it would be locked for more than \(exceeded.seconds) s"
       shortfalls.append(
-        .init(Finding(.scrubIncomplete, message, remedy: alternative), of: table, needsLongerLock: true))
+        .init(Finding(.scrubIncomplete, message, remedy: Advice(alternative)), of: table, needsLongerLock: true))
     } catch let error as StoreError where !error.isTransient {
       fallShort("\(failure): \(error.message)", remedy: error.hint ?? "remove the cause", for: table)
     }
@@ -170,7 +171,7 @@ final class Scrub {
     try StoreError.retryingWhileBusy(body) { try wait($0.message) }
   }
 
-  private func fallShort(_ message: String, remedy: String, for table: TableName?) {
+  private func fallShort(_ message: String, remedy: Advice, for table: TableName?) {
     shortfalls.append(.init(Finding(.scrubIncomplete, message, remedy: remedy), of: table))
   }
 }

@@ -1,4 +1,4 @@
-import MigrationEngine
+import StoreAPI
 
 /// Finds the materialized views that are computed from a table, through any views and functions.
 struct StoredCopies {

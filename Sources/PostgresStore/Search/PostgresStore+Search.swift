@@ -1,5 +1,5 @@
 import FieldCrypto
-import MigrationEngine
+import StoreAPI
 
 extension PostgresStore: SearchStore {
   private static let sampledBytes = 2 << 20
@@ -94,7 +94,11 @@ extension Search.Column {
   fileprivate var value: String { isBytes ? SQLText.quote(name) : "(\(SQLText.quote(name))::text COLLATE \"C\")" }
 
   fileprivate var test: String {
-    let passes = sieve.map { "(\((tests(of: $0) + ["false"]).joined(separator: " OR ")))" } ?? "\(value) IS NOT NULL"
+    var passes = "\(value) IS NOT NULL"
+    if let sieve {
+      passes =
+        "(octet_length(\(value)) >= \(sieve.shortest) AND (\((tests(of: sieve) + ["false"]).joined(separator: " OR "))))"
+    }
     return condition.map { "(\(passes) AND \(SQLText.enclose($0)))" } ?? passes
   }
 

@@ -1,14 +1,14 @@
 import FieldCrypto
-import MigrationEngine
+import StoreAPI
+import Wording
 
 extension PostgresStore: OwnerKeyStore {
-  private static let columnList = OwnerKeyTable.columns.joined(separator: ", ")
+  private static let columnList = OwnerKeyColumns.all.joined(separator: ", ")
 
   package func creation(ofOwnerKeys name: TableName, ownerTypes: [ColumnType]) -> SchemaChange {
     // The owners' own type, so that a join or a row-level policy needs no cast.
-    let type =
-      ownerTypes.allSatisfy { $0.encoding == .int }
-      ? "bigint" : ownerTypes.allSatisfy { $0.base == "uuid" } ? "uuid" : "text"
+    let otherType = ownerTypes.allSatisfy { $0.base == "uuid" } ? "uuid" : "text"
+    let type = ownerTypes.allSatisfy { $0.encoding == .int } ? "bigint" : otherType
     let statements = [
       """
       CREATE TABLE \(name.sql) (user_id \(type) PRIMARY KEY, wrapped_dek text NOT NULL, kek_kdf text NOT NULL, \
@@ -95,7 +95,7 @@ extension PostgresStore: OwnerKeyStore {
   }
 
   private func types(in table: TableCatalog) -> [ColumnType] {
-    OwnerKeyTable.columns.map { table[column: $0]?.type ?? ColumnType(sql: "text", base: "text") }
+    OwnerKeyColumns.all.map { table[column: $0]?.type ?? ColumnType(sql: "text", base: "text") }
   }
 
   private func cells(of result: QueryResult, _ types: [ColumnType]) -> [[Value?]] {

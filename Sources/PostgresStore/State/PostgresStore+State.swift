@@ -1,4 +1,4 @@
-import MigrationEngine
+import StoreAPI
 
 extension PostgresStore: StateStore {
   package func hasState() throws -> Bool {

@@ -1,5 +1,3 @@
-import MigrationEngine
-
 /// An advisory lock, held by an open transaction on a connection of its own.
 ///
 /// A session lock would be shared with strangers behind a pooler. This transaction writes nothing and keeps no

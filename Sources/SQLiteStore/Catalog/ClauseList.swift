@@ -1,4 +1,4 @@
-import MigrationEngine
+import StoreAPI
 
 /// The first parenthesized list in some SQL: a table's columns and constraints, an index's terms, or a module's
 /// arguments. SQLite has parsed the text already, so it is known to be well formed.
@@ -36,7 +36,8 @@ struct ClauseList {
 
   init(_ tokens: Tokens) {
     guard let first = tokens.firstIndex(where: { $0.nesting == 1 }) else { return }
-    var (opener, depth) = (first, 0)
+    var opener = first
+    var depth = 0
     for index in first..<tokens.endIndex {
       depth += tokens[index].nesting
       guard depth == 0 || (depth == 1 && tokens[index].matches(",")) else { continue }
@@ -46,16 +47,12 @@ struct ClauseList {
           closer: tokens[index].range.lowerBound))
       opener = index
       if depth == 0 {
-        (contents, tail) = (tokens[(first + 1)..<index], tokens[(index + 1)...])
+        contents = tokens[(first + 1)..<index]
+        tail = tokens[(index + 1)...]
         return
       }
     }
   }
-}
-
-extension SQLText.Token {
-  /// 1 for an opening parenthesis, and -1 for a closing one.
-  var nesting: Int { kind != .symbol ? 0 : text == "(" ? 1 : text == ")" ? -1 : 0 }
 }
 
 extension ArraySlice<SQLText.Token> {

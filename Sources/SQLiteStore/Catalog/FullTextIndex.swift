@@ -1,4 +1,4 @@
-import MigrationEngine
+import StoreAPI
 
 /// A virtual table of the FTS3, FTS4 or FTS5 module.
 struct FullTextIndex {

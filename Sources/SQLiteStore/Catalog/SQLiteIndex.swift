@@ -1,4 +1,4 @@
-import MigrationEngine
+import StoreAPI
 
 /// An index, whether CREATE INDEX or a table's constraint made it.
 struct SQLiteIndex {
@@ -20,7 +20,8 @@ struct SQLiteIndex {
     try connection.rows(#"SELECT name, "unique", origin FROM pragma_index_list(?) ORDER BY name"#, table) { row in
       let name = row.text(0)
       let terms = try connection.rows("SELECT cid, name, coll FROM pragma_index_xinfo(?) WHERE key", name) {
-        let (column, collation) = ($0.integer(0) < 0 ? nil : $0.text(1), $0.text(2))
+        let column = $0.integer(0) < 0 ? nil : $0.text(1)
+        let collation = $0.text(2)
         let declared = try column.map { try connection.collation(of: $0, in: table) }
         return Term(
           column: column, collation: collation, hasColumnsCollation: declared?.isSameName(as: collation) ?? false)
@@ -83,7 +84,8 @@ struct SQLiteIndex {
     let read = SQLText.columns(columns, readBy: tokens, foldsCase: true)
     let bare = tokens.filter { $0.nesting == 0 }
     if read.count == 1, bare.count == 2, bare[0].matches("lower") || bare[0].matches("upper") {
-      (described.column, described.needs) = (read[0], .lowercase)
+      described.column = read[0]
+      described.needs = .lowercase
     } else {
       described.reads = read
     }

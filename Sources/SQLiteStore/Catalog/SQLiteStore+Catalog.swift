@@ -1,5 +1,7 @@
 import FieldCrypto
-import MigrationEngine
+import Primitives
+import StoreAPI
+import Wording
 
 extension SQLiteStore: CatalogStore {
   package func catalog() throws -> Catalog {
@@ -80,7 +82,8 @@ extension SQLiteStore: CatalogStore {
         WHERE \(names.map { "\($0) IS NOT NULL" }.joined(separator: " AND "))
         GROUP BY \(names.joined(separator: ", ")) HAVING count(*) > 1)
       """
-    let (digest, salt) = (try Digest(), try RandomBytes.draw(32))
+    let digest = try Digest()
+    let salt = try RandomBytes.draw(32)
     return try connection.defining("migrator_digest") { place, value in
       try digest.update(salt[...])
       try digest.update(BlindIndex.normalized(value, by: steps[place])[...])

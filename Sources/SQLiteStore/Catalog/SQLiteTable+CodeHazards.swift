@@ -1,4 +1,5 @@
-import MigrationEngine
+import StoreAPI
+import Wording
 
 extension SQLiteTable {
   /// SQLite expands a `*` each time that a view or a trigger is used. One broken view also fails every ALTER TABLE that

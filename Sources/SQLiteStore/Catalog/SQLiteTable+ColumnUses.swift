@@ -1,4 +1,4 @@
-import MigrationEngine
+import StoreAPI
 
 extension SQLiteTable {
   /// The triggers and views that would go wrong on ciphertext, whichever table they are on.

@@ -1,4 +1,5 @@
-import MigrationEngine
+import StoreAPI
+import Wording
 
 extension SQLiteTable {
   func hazards() throws -> [Hazard] {
@@ -39,9 +40,8 @@ extension SQLiteTable {
   private func checks() -> [Hazard] {
     text.checks.flatMap { check in
       let label = check.name.map { "the constraint \($0)" } ?? "CHECK (\(text.sql[bytes: check.expression.span]))"
-      let (read, removal) = (
-        columns(readBy: check.expression, valuesOnly: true), "re-create \(name) without that constraint"
-      )
+      let read = columns(readBy: check.expression, valuesOnly: true)
+      let removal = "re-create \(name) without that constraint"
       return columns(readBy: check.expression).map {
         read.contains($0)
           ? Hazard.check($0, named: label, removal: removal) : .mayRefuseNull($0, because: label, removal: removal)
@@ -60,7 +60,9 @@ extension SQLiteTable {
   func foreignKeys() throws -> [Hazard] {
     try objects.filter { $0.type == "table" }.flatMap { child in
       try connection.rows(#"SELECT "table", "from", "to" FROM pragma_foreign_key_list(?)"#, child.name) { row in
-        let (parent, from, to) = (row.text(0), row.text(1), row.text(2))
+        let parent = row.text(0)
+        let from = row.text(1)
+        let to = row.text(2)
         let ends = (child.belongs(to: name.name) ? [from] : []) + (parent.isSameName(as: name.name) ? [to] : [])
         return columnNames.filter { ends.contains(where: $0.isSameName) }.map {
           Hazard.foreignKey(
@@ -105,7 +107,8 @@ extension SQLiteTable {
     }
     return unfed.flatMap { index in
       columnNames.filter { index.columns.contains(where: $0.isSameName) }.compactMap { column in
-        let (search, text) = (SQLText.quote(index.name), SQLText.quote(column))
+        let search = SQLText.quote(index.name)
+        let text = SQLText.quote(column)
         let isMostlyFound = """
           (SELECT avg(EXISTS (SELECT 1 FROM \(search) WHERE \(search) MATCH migrator_phrase)) > 0.5
            FROM (SELECT '"' || replace(\(text), '"', ' ') || '"' AS migrator_phrase FROM \(name.sql)

@@ -1,4 +1,5 @@
-import MigrationEngine
+import StoreAPI
+import Wording
 
 /// What SQLite's pragmas and schema text say about one table.
 struct SQLiteTable {
@@ -99,7 +100,10 @@ struct SQLiteTable {
     let converts = ["char", "clob", "text", "real", "floa", "doub"].contains { type.contains($0) }
     described.holdsIntegers = type.contains("int") || !(converts || (isStrict && type == "blob"))
     let isText = ["char", "clob", "text"].contains { type.contains($0) } || type.isEmpty || (isStrict && type == "any")
-    described.type.encoding = type.contains("int") ? .number : isText ? .text : type.contains("blob") ? .blob : .number
+    described.type.encoding =
+      if type.contains("int") { .number } else if isText { .text } else if type.contains("blob") { .blob } else {
+        .number
+      }
     return described
   }
 

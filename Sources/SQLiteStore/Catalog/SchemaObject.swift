@@ -1,4 +1,4 @@
-import MigrationEngine
+import StoreAPI
 
 /// A row of `sqlite_schema`: a table, index, view or trigger, and the text that made it.
 struct SchemaObject {

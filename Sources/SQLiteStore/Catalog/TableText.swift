@@ -1,4 +1,4 @@
-import MigrationEngine
+import StoreAPI
 
 /// A CREATE TABLE statement, for what no pragma tells and no ALTER TABLE does.
 struct TableText {

@@ -1,6 +1,6 @@
 import CSQLite
-import FieldCrypto
-import MigrationEngine
+import StoreAPI
+import Wording
 
 extension Connection {
   /// The columns of `table` that a query would read, through any view. It is compiled and not run.

@@ -1,5 +1,6 @@
 import CSQLite
-import MigrationEngine
+import StoreAPI
+import Wording
 
 extension Connection {
   enum Intent: String {

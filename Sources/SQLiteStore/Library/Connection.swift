@@ -1,6 +1,7 @@
 import CSQLite
 import FieldCrypto
-import MigrationEngine
+import StoreAPI
+import Wording
 
 /// Owns one SQLite connection. It serves one thread at a time.
 final class Connection {

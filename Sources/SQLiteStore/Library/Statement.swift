@@ -1,6 +1,6 @@
 import CSQLite
 import FieldCrypto
-import MigrationEngine
+import StoreAPI
 
 /// Owns one prepared statement. Parameters count from 1 and columns from 0, as in SQLite.
 final class Statement {
@@ -99,11 +99,12 @@ final class Statement {
 
   private func bind(_ bytes: UnsafeRawBufferPointer, as type: ValueType, at index: Int32, copies: Bool) throws {
     let transient = migrator_sqlite3_transient()
-    let (lifetime, count) = (copies ? transient : nil, UInt64(bytes.count))
+    let lifetime = copies ? transient : nil
+    let count = UInt64(bytes.count)
     let status: Int32
     switch type {
     case .int:
-      guard let number = Decimal64.parse(bytes) else { throw Self.misfit(type) }
+      guard let number = Int64(String(decoding: bytes, as: UTF8.self)) else { throw Self.misfit(type) }
       status = sqlite3_bind_int64(handle, index, number)
     case .real:
       // SQLite would store a NaN as NULL.

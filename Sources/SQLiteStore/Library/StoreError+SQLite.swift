@@ -1,5 +1,6 @@
 import CSQLite
-import MigrationEngine
+import StoreAPI
+import Wording
 
 extension StoreError {
   init(_ status: Int32, _ message: String) {
@@ -9,7 +10,8 @@ extension StoreError {
     case SQLITE_CONSTRAINT, SQLITE_MISMATCH, SQLITE_TOOBIG:
       self.init(.rejected, message)
     case SQLITE_NOTADB:
-      self.init(.unusable, "not a SQLite database", hint: "check --database; a file under SQLCipher cannot be read")
+      self.init(
+        .unusable, "not a SQLite database", hint: "check \(option: .database); a file under SQLCipher cannot be read")
     case SQLITE_READONLY, SQLITE_CANTOPEN, SQLITE_PERM:
       self.init(.unusable, message, hint: "check this user's permissions on the file and on its folder")
     case SQLITE_FULL, SQLITE_IOERR:

@@ -1,6 +1,6 @@
 import CSQLite
 import FieldCrypto
-import MigrationEngine
+import StoreAPI
 
 /// A value inside SQLite, valid until its statement steps again.
 struct StoredValue {
@@ -14,7 +14,7 @@ struct StoredValue {
   func append(to bytes: inout [UInt8], isUTF16: Bool) throws -> ValueType? {
     switch sqlite3_value_type(handle) {
     case SQLITE_INTEGER:
-      Decimal64.append(sqlite3_value_int64(handle), to: &bytes)
+      bytes += String(sqlite3_value_int64(handle)).utf8
       return .int
     case SQLITE_FLOAT:
       bytes.append(contentsOf: sqlite3_value_double(handle).description.utf8)

@@ -1,4 +1,5 @@
-import MigrationEngine
+import StoreAPI
+import Wording
 
 #if canImport(Glibc)
   import Glibc
@@ -16,12 +17,13 @@ struct DatabaseFile {
     guard let resolved = realpath(written, nil) else {
       throw StoreError(
         .unusable, "cannot open \(written): \(String(cString: strerror(errno)))",
-        hint: "check --database, MIGRATOR_DATABASE or the policy's `database`")
+        hint: "check \(option: .database), \(option: .databaseVariable) or the policy's `database`")
     }
     defer { free(resolved) }
     path = String(cString: resolved)
     guard try FileManager.default.attributesOfItem(atPath: path)[.type] as? FileAttributeType == .typeRegular else {
-      throw StoreError(.unusable, "\(written) is not a file", hint: "name the database's file with --database")
+      throw StoreError(
+        .unusable, "\(written) is not a file", hint: "name the database's file with \(option: .database)")
     }
   }
 
@@ -62,7 +64,7 @@ struct DatabaseFile {
   private func loadDump(for access: StoreAccess) throws -> Connection {
     guard access == .planning || access == .sandbox else {
       throw StoreError(
-        .unusable, "a dump serves only `plan` and `run --dry-run`",
+        .unusable, "a dump serves only `plan` and a dry run",
         hint: "make a database of it: sqlite3 app.sqlite < \(label)")
     }
     let connection = try Connection(path: ":memory:")

@@ -1,4 +1,5 @@
-import MigrationEngine
+import StoreAPI
+import Wording
 
 #if canImport(Glibc)
   import Glibc
@@ -62,7 +63,8 @@ final class RunnerLock {
   }
 
   private func isAtPath(_ descriptor: Int32) -> Bool {
-    var (opened, named) = (stat(), stat())
+    var opened = stat()
+    var named = stat()
     return fstat(descriptor, &opened) == 0 && lstat(path, &named) == 0 && opened.st_ino == named.st_ino
   }
 

@@ -1,5 +1,5 @@
 import FieldCrypto
-import MigrationEngine
+import StoreAPI
 
 /// Refuses plaintext that a column's affinity has changed on its way in, as it turns the text `007` into 7.
 ///

@@ -1,4 +1,5 @@
-import MigrationEngine
+import StoreAPI
+import Wording
 
 /// Core Data takes each new object's key from Z_PRIMARYKEY, which has one counter for an entity and all its subentities.
 struct CoreDataCounters {

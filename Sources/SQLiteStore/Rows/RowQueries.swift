@@ -1,5 +1,5 @@
 import FieldCrypto
-import MigrationEngine
+import StoreAPI
 
 /// The SQL that pages through one selection and rewrites its rows.
 struct RowQueries {

@@ -1,5 +1,6 @@
 import FieldCrypto
-import MigrationEngine
+import StoreAPI
+import Wording
 
 extension SQLiteStore: LoadStore {
   package func loader(into destinations: [Destination]) throws -> any RowLoader {
@@ -23,7 +24,8 @@ final class SQLiteLoader: RowLoader {
   private var counts: [Int]
 
   init(_ destinations: [Destination], on connection: Connection) throws {
-    (self.destinations, self.connection) = (destinations, connection)
+    self.destinations = destinations
+    self.connection = connection
     counts = destinations.map { _ in 0 }
     danglingBefore = try destinations.map { try Self.danglingRows(of: $0.table.name, on: connection) }
     fullTextIndexes = try destinations.flatMap {
@@ -44,7 +46,8 @@ final class SQLiteLoader: RowLoader {
     let destination = destinations[position]
     counts[position] += 1
     var name: String { destination.name(of: row, number: counts[position]) }
-    let (stored, probed) = (row.prefix(destination.columns.count), row.dropFirst(destination.columns.count))
+    let stored = row.prefix(destination.columns.count)
+    let probed = row.dropFirst(destination.columns.count)
     let changed: Int?
     do {
       changed =
@@ -93,7 +96,8 @@ final class SQLiteLoader: RowLoader {
     let cells = destination.probes.indices.map { "c\($0)" }
     let copies = zip(destination.probes, cells).map { "\(SQLText.quote($0.name)) AS \($1)" }.joined(separator: ", ")
     try connection.execute("CREATE TABLE \(table) AS SELECT \(copies) FROM main.\(destination.table.name.sql) WHERE 0")
-    let (list, marks) = (cells.joined(separator: ", "), cells.map { _ in "?" }.joined(separator: ", "))
+    let list = cells.joined(separator: ", ")
+    let marks = cells.map { _ in "?" }.joined(separator: ", ")
     let sql = "REPLACE INTO \(table) (rowid, \(list)) VALUES (1, \(marks)) RETURNING \(list)"
     return try Statement(sql, on: connection, isUTF16: connection.isUTF16())
   }
@@ -128,7 +132,8 @@ final class SQLiteLoader: RowLoader {
   static func keeps(_ given: Value?, as stored: Value?, _ fidelity: Destination.Fidelity) -> Bool {
     if fidelity == .nothing || given?.bytes == stored?.bytes { return true }
     guard fidelity == .value, let given, let stored else { return false }
-    let (before, after) = (String(decoding: given.bytes, as: UTF8.self), String(decoding: stored.bytes, as: UTF8.self))
+    let before = String(decoding: given.bytes, as: UTF8.self)
+    let after = String(decoding: stored.bytes, as: UTF8.self)
     if given.type == .real && stored.type == .real { return Double(before) == Double(after) }
     return normalized(before).map { $0 == normalized(after) } ?? false
   }

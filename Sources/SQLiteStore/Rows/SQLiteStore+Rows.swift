@@ -1,4 +1,4 @@
-import MigrationEngine
+import StoreAPI
 
 extension SQLiteStore: RowStore {
   package func rows(_ selection: RowSelection) throws -> any RowAccess { try TableRows(selection, in: self) }

@@ -1,4 +1,5 @@
-import MigrationEngine
+import StoreAPI
+import Wording
 
 // What else in the schema has to agree with rows that are loaded with no trigger fired.
 extension SQLiteTable {

@@ -1,5 +1,6 @@
 import FieldCrypto
-import MigrationEngine
+import StoreAPI
+import Wording
 
 /// Reads a page with no lock held, and writes it only if nobody has committed since.
 final class TableRows: RowAccess {
@@ -91,7 +92,8 @@ final class TableRows: RowAccess {
 
   func close() {
     release()
-    (pages, update) = ([:], nil)
+    pages = [:]
+    update = nil
     readBack = nil
   }
 
@@ -119,7 +121,8 @@ final class TableRows: RowAccess {
   }
 
   private func fill(_ batch: RowBatch, from select: Statement) throws {
-    let (width, hasRowid) = (batch.width, queries.rowid != nil)
+    let width = batch.width
+    let hasRowid = queries.rowid != nil
     while batch.bytes.count <= Page.byteLimit, try select.step() {
       for column in 0..<width { batch.endCell(try select.append(column, to: &batch.bytes)) }
       if hasRowid { rowids.append(select.int64(width)) }
@@ -129,7 +132,9 @@ final class TableRows: RowAccess {
   private func write(_ batch: RowBatch) throws {
     let update = try update ?? prepare(queries.update)
     self.update = update
-    let (edits, width, cells) = (batch.edits, batch.width, queries.writableCells)
+    let edits = batch.edits
+    let width = batch.width
+    let cells = queries.writableCells
     try update.lending(batch.editedBytes) {
       for row in batch.editedRows {
         for (number, cell) in cells.enumerated() {

@@ -33,7 +33,8 @@ final class Turns {
   /// trace, so some time is left for them in any case.
   func didUnlock(blockedReaders: Bool) {
     let now = ContinuousClock.now
-    let share = hasWriters ? 1 : blockedReaders ? 0.25 : 0
+    let readersShare = blockedReaders ? 0.25 : 0
+    let share = hasWriters ? 1 : readersShare
     freeUntil = now + min((now - lockedAt) * share, Self.longestPause)
   }
 

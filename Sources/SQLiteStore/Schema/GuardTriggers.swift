@@ -1,4 +1,4 @@
-import MigrationEngine
+import StoreAPI
 
 /// The triggers that reject plaintext written into an encrypted row. In SQLite, each serves one kind of statement.
 struct GuardTriggers {

@@ -1,4 +1,4 @@
-import MigrationEngine
+import StoreAPI
 
 /// SQLite's ALTER TABLE can neither add a key nor drop a constraint.
 struct SQLiteDialect: TableDialect {

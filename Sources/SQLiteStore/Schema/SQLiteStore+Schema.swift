@@ -1,4 +1,4 @@
-import MigrationEngine
+import StoreAPI
 
 extension SQLiteStore {
   package func changes(for edits: [SchemaEdit], on table: TableCatalog) throws -> [SchemaChange] {

@@ -1,5 +1,5 @@
 import FieldCrypto
-import MigrationEngine
+import StoreAPI
 
 /// The changes that need `writable_schema`. The caller holds a transaction, and rolls it back on an error.
 struct SchemaEditor {

@@ -1,4 +1,5 @@
-import MigrationEngine
+import StoreAPI
+import Wording
 
 /// VACUUM renumbers the rows of a table that has neither an integer key nor an index. An empty index keeps it from
 /// doing so. SQLite does not promise that, so the rowids are checked afterwards.

@@ -1,5 +1,6 @@
 import FieldCrypto
-import MigrationEngine
+import StoreAPI
+import Wording
 
 extension SQLiteStore: ScrubStore {
   package func scrub(_ request: ScrubRequest, wait: (String) throws -> Void) throws -> ScrubResult {
@@ -43,7 +44,7 @@ extension SQLiteStore: ScrubStore {
       return []
     } catch {
       let remedy = "once the database is idle: VACUUM; PRAGMA wal_checkpoint(TRUNCATE)"
-      return [.wrapsRemain(in: table.sqliteName, because: error, remedy: remedy)]
+      return [.wrapsRemain(in: table.sqliteName, because: error, remedy: Advice(remedy))]
     }
   }
 
@@ -83,7 +84,7 @@ extension SQLiteStore: ScrubStore {
         Finding(
           .scrubIncomplete,
           "old plaintext remains in \(file.label), which only its application can VACUUM: \(error.message)",
-          remedy: "have the application run VACUUM, then PRAGMA wal_checkpoint(TRUNCATE), and add --no-scrub")
+          remedy: "have the application run VACUUM, then PRAGMA wal_checkpoint(TRUNCATE), and add \(option: .noScrub)")
       ]
     }
   }

@@ -1,5 +1,5 @@
 import FieldCrypto
-import MigrationEngine
+import StoreAPI
 
 extension SQLiteStore: SearchStore {
   private static let sampledStretches = 10
@@ -80,7 +80,8 @@ extension Search.Column {
       sieve.holding.map { "instr(\(column), \(SQLText.literal($0)))" }
       + sieve.startingWith.prefix(1).map { "CAST(substr(\(column), 1, \($0.count)) AS text) IN (\(starts))" }
       + (sieve.passesBlobs || isUTF16 ? ["typeof(\(column)) = 'blob'"] : [])
-    let passes = "(\((tests + ["0"]).joined(separator: " OR ")))"
+    let passes =
+      "(length(CAST(\(column) AS blob)) >= \(sieve.shortest) AND (\((tests + ["0"]).joined(separator: " OR "))))"
     return condition.map { "(\(passes) AND \(SQLText.enclose($0)))" } ?? passes
   }
 }

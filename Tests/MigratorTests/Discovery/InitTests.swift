@@ -77,15 +77,19 @@ struct InitTests {
     #expect(try app.discover().isEmpty)
     #expect(try app.migrator("init --policy b.yaml", json: false).standardOutput.contains("nothing looks sensitive"))
     try app.execute("ALTER TABLE genres ADD ssn text")
-    try app.migrator("plan --strict", exits: 3)
+    try app.migrator("plan --strict", exits: 3, saying: "the plan has 1 blocker")
   }
 
   @Test func itNeverOverwritesAFile() throws {
     let app = try Workspace(.sqlite)
     let before = try app.folder.text("migrator.yaml")
     try FileManager.default.createSymbolicLink(atPath: app.folder["link"], withDestinationPath: "absent")
-    for flag in ["", "--policy link", "--policy absent/p.yaml", "--policy new.yaml --database absent"] {
-      try app.migrator("init \(flag)", exits: 2)
+    let reasons = [
+      "": "migrator.yaml already exists", "--policy link": "link already exists",
+      "--policy absent/p.yaml": "its folder is missing", "--policy new.yaml --database absent": "cannot open absent",
+    ]
+    for (flag, reason) in reasons {
+      try app.migrator("init \(flag)", exits: 2, saying: reason)
     }
     #expect(try app.folder.text("migrator.yaml") == before)
     #expect(!app.folder.has("absent") && !app.folder.has("new.yaml"))

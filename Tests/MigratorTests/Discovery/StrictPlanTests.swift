@@ -21,7 +21,7 @@ struct StrictPlanTests {
     let remedy = try app.migrator("plan --strict", exits: 3).json["blockers"][0]["remedy"].text
     #expect(remedy.contains("`# Blocked: bounces.email`"))
     try app.folder.write(app.folder.text("migrator.yaml") + "# Blocked: bounces.email#2\n", to: "migrator.yaml")
-    try app.migrator("plan --strict", exits: 3)
+    try app.migrator("plan --strict", exits: 3, saying: "the plan has 1 blocker")
     try app.folder.write(
       app.folder.text("migrator.yaml") + "  # Blocked: bounces.email  # accepted \r\n", to: "migrator.yaml")
     #expect(try app.migrator("plan --strict").warnings.contains("unlisted_sensitive_column"))
@@ -30,7 +30,7 @@ struct StrictPlanTests {
   @Test(arguments: Engine.allCases)
   func anUnfinishedMigrationHidesNoNewColumn(_ engine: Engine) throws {
     let app = try Workspace(engine)
-    try app.migrator("run --batch-size 5 --max-batches 1", exits: 4)
+    try app.migrator("run --batch-size 5 --max-batches 1", exits: 4, saying: "--max-batches was reached")
     try app.execute("ALTER TABLE customers ADD ssn text")
     #expect(try app.migrator("plan --strict", exits: 3).json["blockers"].each("column") == ["ssn"])
     #expect(try app.migrator("init --policy new.yaml").json["columns"].each("status").last == "listed")

@@ -23,11 +23,12 @@ struct ExportTests {
   func anUnfinishedRotationOrRollbackIsRefused(_ engine: Engine) throws {
     let app = try Workspace(engine)
     try app.migrator("run")
-    try app.migrator("rollback --batch-size 2 --max-batches 1", exits: 4)
+    try app.migrator("rollback --batch-size 2 --max-batches 1", exits: 4, saying: "--max-batches was reached")
     try app.expectRefusal("export --out data", saying: "rollback")
     try app.migrator("run")
     try app.folder.write(Fixture.otherKey, to: "new.key")
-    try app.migrator("rotate --new-key-file new.key --batch-size 2 --max-batches 1", exits: 4)
+    try app.migrator(
+      "rotate --new-key-file new.key --batch-size 2 --max-batches 1", exits: 4, saying: "--max-batches was reached")
     try app.expectRefusal("export --out data --key-file new.key", saying: "rotation")
   }
 
@@ -46,7 +47,7 @@ struct ExportTests {
           token: {format: cryptokit}, nothing_here: {}}}
         """)
     try app.migrator("run")
-    try app.execute("UPDATE t SET note = NULL")
+    try app.migrator("finalize --yes --no-scrub")
     let expected = try JSON(
       parsing: """
         {"table":"t","base64":["photo"],"row":{"id":1,"name":"hush \\"é\\"","age":41,"photo":"AP8=","note":"hush note",
@@ -86,7 +87,7 @@ struct ExportTests {
       let command = try workspace.start(line)
       try command.awaitEvent("phase_started")
       command.process.send(SIGTERM)
-      try command.finish(exits: 4)
+      try command.finish(exits: 4, saying: "stopped; no")
     }
     #expect(try app.folder.files() == files)
     try target.expectDump(empty)

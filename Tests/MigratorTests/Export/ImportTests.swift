@@ -227,7 +227,7 @@ struct ImportTests {
     let source = try migratedCustomers(.sqlite, rows: 2)
     let target = try Workspace.target(engine, Fixture.emptyCustomers, for: source, owner: .superuser)
     let (empty, saved) = (try target.dump(.withState), try SavedWorkspace(target))
-    for step in stride(from: 1, to: 1000, by: 3) {
+    for step in Tier.faultSteps(by: 3) {
       let mode = engine == .postgres && step % 2 == 0 ? "drop" : "fail"
       let output = try target.migrator("import data", exits: nil, environment: ["MIGRATOR_FAULT": "\(mode):\(step)"])
       guard output.standardError.contains("fault injected") else { return #expect(output.status == 0) }

@@ -106,7 +106,7 @@ struct ImportedValueTests {
     let target = try Workspace.target(
       .sqlite, schema + "INSERT INTO t VALUES (2, 'hush')", for: source, flags: "--owner 1")
     try target.setPolicy(policy)
-    try target.migrator("import data", exits: 4)
+    try target.migrator("import data", exits: 4, saying: "in plaintext")
     #expect(try target.lines("SELECT who FROM t ORDER BY rowid") == ["2", "1"])
     try target.expectRefusal("import data", saying: "t has rows of owner 1")
   }
@@ -127,7 +127,7 @@ struct ImportedValueTests {
 
     try app.execute("UPDATE entries SET body = CASE WHEN id < 3 THEN 'hush' END")
     #expect(try app.migrator("verify", exits: 1).json["counts"]["twin_refilled"] == 2)
-    try app.migrator("finalize --yes", exits: 1)
+    try app.migrator("finalize --yes", exits: 1, saying: "found 2 twin refilled")
   }
 
   @Test(arguments: Engine.allCases)
@@ -136,7 +136,7 @@ struct ImportedValueTests {
       engine, Fixture.journal(), policy: "entries: {key_per: user_id, fields: [body]}",
       on: engine == .postgres ? PostgresServer() : nil)
     for name in ["keyless", "keyed"] {
-      try app.migrator("run --batch-size 1 --max-batches 1", exits: 4)
+      try app.migrator("run --batch-size 1 --max-batches 1", exits: 4, saying: "--max-batches was reached")
       try app.migrator("export --out \(name)")
     }
     try app.migrator("run")

@@ -1,9 +1,10 @@
 import Foundation
 import MigrationEngine
+import StoreAPI
 import Testing
 
-@testable import Administration
 @testable import FieldCrypto
+@testable import Transfer
 
 /// What an owner's file holds, and what a database lets it do.
 struct OwnersFileTests {

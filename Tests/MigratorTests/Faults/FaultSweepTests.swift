@@ -5,7 +5,7 @@ import Testing
 
 /// Breaks a command at each of its statements and file writes in turn.
 ///
-/// The steps take turns at the three kinds of fault. `MIGRATOR_TEST_EVERY_FAULT=1 make test` gives each step all three.
+/// The steps take turns at the three kinds of fault. `MIGRATOR_TEST_EVERY_FAULT=1 make test-full` gives each step all three.
 struct FaultSweepTests {
   /// All that has to be the same with and without a fault.
   private struct Outcome: Equatable {
@@ -36,7 +36,7 @@ struct FaultSweepTests {
     let expected = try outcome(of: app)
 
     var recovered: Set<[String]> = []
-    for step in 1... {
+    for step in Tier.faultSteps() {
       for mode in Self.triesEveryMode ? Self.modes : [Self.modes[step % Self.modes.count]] {
         let fault = "\(mode):\(step)"
         try saved.restore()
@@ -80,10 +80,10 @@ struct FaultSweepTests {
   private func outcome(of app: Workspace) throws -> Outcome {
     let dump = try app.dump(.opened)
     let state = try app.withStore(for: .reading) { store in
-      let state = try Ledger(reading: store).state
+      let state = try StoredState(reading: store).state
       return try state.migrations.map { "migration \($0.id) \($0.status), snapshot \($0.snapshot.status)" }
         + state.tables.map {
-          "\($0.name) owes \($0.owed.map { "\($0)" }.sorted()), has \($0.edits.map(\.name).sorted())"
+          "\($0.name) needs \([$0.progress.needsEncrypting, $0.progress.needsValidation, $0.progress.needsScrub]), has \($0.edits.map(\.name).sorted())"
         }
         + store.records(in: .checkpoints).map(\.name)
     }

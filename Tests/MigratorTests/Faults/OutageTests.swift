@@ -52,7 +52,7 @@ struct OutageTests {
     #expect(try app.text("PRAGMA integrity_check") == "ok")
     try app.expectDump(contents)
     try app.migrator("run")
-    try app.migrator("rollback", exits: 1, through: ["prlimit", "--fsize=100000"])
+    try app.migrator("rollback", exits: 1, saying: "disk I/O error", through: ["prlimit", "--fsize=100000"])
     try app.expectDump(contents)
     try app.migrator("rollback")
     try app.expectDump(before)

@@ -14,7 +14,7 @@ struct BlindIndexTests {
       #expect(try app.lines("SELECT id FROM customers WHERE email_bidx = '\(index)'") == ["4"])
       #expect(try app.lines("SELECT id FROM customers WHERE email_bidx IS NULL") == ["5"])
       #expect(try app.dump().lines.contains { $0.contains("CREATE INDEX") && $0.contains("email_bidx") })
-      try app.migrator("lookup customers.name", exits: 2, input: "hush\n")
+      try app.migrator("lookup customers.name", exits: 2, saying: "not an encrypted field", input: "hush\n")
     }
   }
 
@@ -53,7 +53,7 @@ struct BlindIndexTests {
   func aCollisionDuringARunIsReportedByRow(_ engine: Engine) throws {
     let app = try Workspace(
       engine, Fixture.customers() + "CREATE UNIQUE INDEX one ON customers (email)", policy: Self.policy)
-    try app.migrator("run --batch-size 5 --max-batches 1", exits: 4)
+    try app.migrator("run --batch-size 5 --max-batches 1", exits: 4, saying: "--max-batches was reached")
     try app.execute("UPDATE customers SET email = 'hush1@example.com' WHERE id = 12")
     let problems = try app.migrator("run --batch-size 5", exits: 1).json["problems"]
     #expect(problems.each("kind") == ["rejected"] && problems.each("row") == ["12"])

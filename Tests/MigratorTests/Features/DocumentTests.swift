@@ -63,7 +63,8 @@ struct DocumentTests {
     #expect(try app.migrator("run").warnings.contains("unmatched_paths"))
     try app.setPolicy(#"t: {fields: {doc: {paths: ["$[*].Password", "$[*].password"]}}}"#)
     #expect(try app.migrator("run").json["counts"]["encrypted"] == 1)
-    try app.migrator("encrypt --field t.doc", exits: 1, input: #"[{"PASSWORD":"hush"}]"#)
+    try app.migrator(
+      "encrypt --field t.doc", exits: 1, saying: "select nothing in this document", input: #"[{"PASSWORD":"hush"}]"#)
   }
 
   @Test(arguments: Engine.allCases)
@@ -77,7 +78,7 @@ struct DocumentTests {
     #expect(try app.text("SELECT doc FROM t WHERE id = 1") == Self.vault.dropLast() + foreign)
 
     let before = try app.dump()
-    try app.migrator("run", exits: 1)
+    try app.migrator("run", exits: 1, saying: "1 foreign")
     #expect(try app.migrator("run --assume-plaintext").json["counts"]["encrypted"] == 1)
     try app.migrator("rollback")
     try app.expectDump(before)

@@ -48,7 +48,7 @@ struct ErasedTwinTests {
     try app.migrator("run")
     try app.setPolicy("customers: {fields: {name: {}, email: {into: email_ct}}}")
     #expect(try app.migrator("run --prefer ciphertext").json["counts"]["encrypted"] == 20)
-    try app.migrator("rollback --max-batches 1 --batch-size 5", exits: 4)
+    try app.migrator("rollback --max-batches 1 --batch-size 5", exits: 4, saying: "--max-batches was reached")
     #expect(try app.migrator("run --prefer ciphertext").json["counts"]["encrypted"] == 5)
   }
 

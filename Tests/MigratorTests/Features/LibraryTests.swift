@@ -40,7 +40,7 @@ struct LibraryTests {
     #expect(try app.migrator("run").rowsWritten == 0)
     try app.migrator("finalize --yes")
     #expect(try !app.text("SELECT * FROM things").contains("hush"))
-    try app.migrator("rollback --batch-size 1 --max-batches 1", exits: 4)
+    try app.migrator("rollback --batch-size 1 --max-batches 1", exits: 4, saying: "--max-batches was reached")
     try app.migrator("rollback")
     try app.expectDump(before)
   }
@@ -56,12 +56,12 @@ struct LibraryTests {
   func aMissingOrWrongLibraryKeyChangesNothing(_ engine: Engine) throws {
     let app = try workspace(engine, policy: "customers: {fields: {name: {format: lockbox}}}")
     let before = try app.dump()
-    try app.migrator("run", exits: 2, environment: ["LOCKBOX_MASTER_KEY": nil])
+    try app.migrator("run", exits: 2, saying: "LOCKBOX_MASTER_KEY is not set", environment: ["LOCKBOX_MASTER_KEY": nil])
     try app.expectDump(before)
-    try app.migrator("run --batch-size 5 --max-batches 1", exits: 4)
+    try app.migrator("run --batch-size 5 --max-batches 1", exits: 4, saying: "--max-batches was reached")
     let half = try app.dump()
     for command in ["run", "rollback", "verify"] {
-      try app.migrator(command, exits: 2, environment: ["LOCKBOX_MASTER_KEY": Fixture.otherKey])
+      try app.migrator(command, exits: 2, saying: "wrong key", environment: ["LOCKBOX_MASTER_KEY": Fixture.otherKey])
     }
     try app.expectDump(half)
   }
@@ -133,7 +133,7 @@ struct LibraryTests {
       .sqlite, policy: "customers: {fields: {name: {format: cryptokit, when: \"kind = 'private'\"}}}")
     let name = try app.text("SELECT name FROM customers WHERE id = 20")
     try app.migrator("run")
-    try app.migrator("rollback --batch-size 2 --max-batches 1", exits: 4)
+    try app.migrator("rollback --batch-size 2 --max-batches 1", exits: 4, saying: "--max-batches was reached")
     try app.execute("UPDATE customers SET kind = 'public', name = substr(name, 2) WHERE id = 20")
     #expect(try app.migrator("rollback", exits: 1).problems == ["damaged name 20"])
     #expect(try app.migrator("rollback --restore-damaged").warnings == ["shared_format"])

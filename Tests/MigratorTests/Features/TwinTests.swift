@@ -76,8 +76,8 @@ struct TwinTests {
   @Test(arguments: Engine.allCases)
   func finalizeRefusesUnfinishedOrFaultyWorkAndKeepsTheSnapshot(_ engine: Engine) throws {
     let app = try Workspace(engine)
-    try app.migrator("run --batch-size 5 --max-batches 1", exits: 4)
-    try app.migrator("finalize --yes", exits: 3)
+    try app.migrator("run --batch-size 5 --max-batches 1", exits: 4, saying: "--max-batches was reached")
+    try app.migrator("finalize --yes", exits: 3, saying: "migration 1 is unfinished")
     try app.migrator("run")
     try app.execute("UPDATE customers SET name = substr(name, 1, 60) WHERE id = 2")
     #expect(try app.migrator("finalize --yes", exits: 1).problems == ["damaged name 2"])

@@ -24,8 +24,9 @@ struct Invocation {
   }
 
   /// Waits for the end, and requires that status unless it is nil. No output may ever hold a secret.
+  /// `reason` has to be part of what it printed.
   @discardableResult
-  func finish(exits status: Int32? = 0, sourceLocation: SourceLocation = #_sourceLocation) throws -> Output {
+  func finish(exits status: Int32? = 0, saying reason: String? = nil, sourceLocation: SourceLocation = #_sourceLocation) throws -> Output {
     var output = try process.wait()
     let printed = output.standardOutput + output.standardError
     let leaked = [Fixture.secret, Fixture.key].filter { printed.contains($0) }
@@ -33,6 +34,9 @@ struct Invocation {
     if let status {
       let actual = output.status
       try #require(actual == status, "\(arguments) ended with \(output)", sourceLocation: sourceLocation)
+    }
+    if let reason {
+      #expect(printed.contains(reason), "\(arguments) gave another reason; \(output)", sourceLocation: sourceLocation)
     }
     if arguments.contains("--json") && output.status < 128 {
       output.objects = try Output.objects(in: output.standardOutput)

@@ -1,3 +1,4 @@
+import StoreAPI
 import Testing
 
 @testable import MigrationEngine
@@ -6,7 +7,7 @@ import Testing
 extension Workspace {
   /// Opens the product's own store on this database, in this process.
   func withStore<Result>(for access: StoreAccess = .writing, _ body: (any Store) throws -> Result) throws -> Result {
-    let store = try DatabaseLocation(location).open(for: access)
+    let store = try DatabaseLocation(location).store(for: access)
     defer { store.close() }
     return try body(store)
   }

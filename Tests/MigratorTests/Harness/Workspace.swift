@@ -101,11 +101,12 @@ final class Workspace: Connection {
   /// Runs `migrator` to its end, and requires that exit status unless it is nil.
   @discardableResult
   func migrator(
-    _ line: String, exits status: Int32? = 0, json: Bool = true, environment: [String: String?] = [:],
-    input: String = "", through wrapper: [String] = [], sourceLocation: SourceLocation = #_sourceLocation
+    _ line: String, exits status: Int32? = 0, saying reason: String? = nil, json: Bool = true,
+    environment: [String: String?] = [:], input: String = "", through wrapper: [String] = [],
+    sourceLocation: SourceLocation = #_sourceLocation
   ) throws -> Output {
     try start(line, json: json, environment: environment, input: input, through: wrapper)
-      .finish(exits: status, sourceLocation: sourceLocation)
+      .finish(exits: status, saying: reason, sourceLocation: sourceLocation)
   }
 
   /// Runs, verifies and rolls back, and expects the database to be exactly as it was. Returns the run's output.

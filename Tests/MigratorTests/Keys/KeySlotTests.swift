@@ -1,5 +1,6 @@
 import FieldCrypto
 import Foundation
+import StoreAPI
 import Testing
 
 @testable import MigrationEngine

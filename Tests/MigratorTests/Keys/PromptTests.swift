@@ -33,12 +33,12 @@ struct PromptTests {
   /// Expects the terminal to show the questions and nothing else, and to be left as it was.
   @discardableResult
   private func converse(
-    _ line: String, exits status: Int32 = 0, _ dialogue: KeyValuePairs<String, String>,
+    _ line: String, exits status: Int32 = 0, saying reason: String? = nil, _ dialogue: KeyValuePairs<String, String>,
     sourceLocation: SourceLocation = #_sourceLocation
   ) throws -> Output {
     let answers = String(decoding: try JSONEncoder().encode(dialogue.map(\.value)), as: UTF8.self)
     let typist = [try testSetting("MIGRATOR_TEST_PYTHON"), "-X", "utf8", "-c", Self.typist, answers]
-    let output = try app.migrator(line, exits: status, through: typist, sourceLocation: sourceLocation)
+    let output = try app.migrator(line, exits: status, saying: reason, through: typist, sourceLocation: sourceLocation)
     let terminal = try JSON(parsing: app.folder.text("terminal.json"))
     #expect(terminal["shown"].text == dialogue.map { "\($0.key): \r\n" }.joined(), sourceLocation: sourceLocation)
     #expect(terminal["echoes"] == true, sourceLocation: sourceLocation)
@@ -46,13 +46,15 @@ struct PromptTests {
   }
 
   @Test func eachSecretIsAskedForOnceAndOnlyWhenNeeded() throws {
-    try converse("run", exits: 2, [:])
-    try converse("keys init", exits: 2, ["New passphrase": first, "New passphrase, again": second])
+    try converse("run", exits: 2, saying: "no key was given", [:])
+    try converse(
+      "keys init", exits: 2, saying: "the two passphrases differ",
+      ["New passphrase": first, "New passphrase, again": second])
     let code = try converse("keys init", ["New passphrase": first, "New passphrase, again": first]).json[
       "recovery_code"]
     try converse("plan", [:])
     try converse("run", ["Passphrase": first])
-    try converse("keys passwd", exits: 2, ["Passphrase": second])
+    try converse("keys passwd", exits: 2, saying: "wrong passphrase", ["Passphrase": second])
     try converse("keys passwd", ["Passphrase": first, "New passphrase": second, "New passphrase, again": second])
     try converse(
       "keys recover", ["Recovery code": code.text + "\n", "New passphrase": first, "New passphrase, again": first])
@@ -62,8 +64,8 @@ struct PromptTests {
   @Test func interruptingAPromptRestoresTheEcho() throws {
     try app.wrapKey()
     app.environment["MIGRATOR_PASSPHRASE"] = nil
-    try converse("run", exits: 4, ["Passphrase": "hush\u{3}"])
+    try converse("run", exits: 4, saying: "SIGINT was received", ["Passphrase": "hush\u{3}"])
     try converse("keys export", exits: 128 + SIGINT, ["Passphrase": "hush\u{3}"])
-    try converse("run", exits: 2, ["Passphrase": "\u{4}"])
+    try converse("run", exits: 2, saying: "the passphrase is empty", ["Passphrase": "\u{4}"])
   }
 }

@@ -36,7 +36,7 @@ struct RotationTests {
     #expect(try app.migrator("lookup t.a", environment: new, input: "hush a").json["index"].text == index)
     let verified = try app.migrator("verify", environment: new)
     #expect(verified.warnings == [] && verified.json["tables"][0]["rows_differing_from_snapshot"] == 0)
-    try app.migrator("verify", exits: 2)
+    try app.migrator("verify", exits: 2, saying: "wrong key")
     try app.migrator("rollback", environment: new)
     try app.expectDump(original)
   }
@@ -66,7 +66,7 @@ struct RotationTests {
   @Test(arguments: Engine.allCases)
   func halfWayTheNewKeyOpensEverything(_ engine: Engine) throws {
     let (app, original) = try migrated(engine)
-    try app.migrator("\(Self.rotate) --batch-size 5 --max-batches 1", exits: 4)
+    try app.migrator("\(Self.rotate) --batch-size 5 --max-batches 1", exits: 4, saying: "--max-batches was reached")
     let status = try app.migrator("status").json
     #expect(status["tables"][0]["phase"].text == "rotate" && status["tables"][0]["rows_done"] == 5)
     #expect(status["keys"].each("status") == ["rotating", "current"])
@@ -127,9 +127,9 @@ struct RotationTests {
     try app.folder.remove("migrator.yaml")
     try app.folder.write(Fixture.key, to: "same.key")
     let before = try app.dump(.withState)
-    try app.migrator("rotate", exits: 2)
-    try app.migrator("rotate --new-key-file same.key", exits: 2)
-    try app.migrator(Self.rotate, exits: 2, environment: new)
+    try app.migrator("rotate", exits: 2, saying: "needs --new-key-file")
+    try app.migrator("rotate --new-key-file same.key", exits: 2, saying: "is this database's key already")
+    try app.migrator(Self.rotate, exits: 2, saying: "wrong key", environment: new)
     #expect(try app.migrator(Self.rotate, exits: 3).blockers == ["missing_object"])
     try app.expectDump(before)
   }
@@ -140,7 +140,8 @@ struct RotationTests {
     let code = try app.wrapKey(flags: "--kdf pbkdf2")
     app.environment["MIGRATOR_KEY"] = nil
     app.environment["MIGRATOR_PASSPHRASE"] = Fixture.passphrase
-    try app.migrator("\(Self.rotate) --max-wait 0 --batch-size 5 --max-batches 1", exits: 4)
+    try app.migrator(
+      "\(Self.rotate) --max-wait 0 --batch-size 5 --max-batches 1", exits: 4, saying: "--max-batches was reached")
     try app.migrator("\(Self.rotate) --max-wait 0")
     app.environment["MIGRATOR_PASSPHRASE"] = "hush, the next one"
     try app.migrator("keys recover", environment: ["MIGRATOR_NEW_PASSPHRASE": "hush, the next one"], input: code)
@@ -174,9 +175,10 @@ struct RotationTests {
         "unlisted_ciphertext", "unlisted_ciphertext",
       ])
     try app.execute("DROP TABLE clients")
-    try app.migrator("rollback --all --purge", exits: 2, environment: key)
+    try app.migrator("rollback --all --purge", exits: 2, saying: "has stopped tracking", environment: key)
     try app.migrator(
-      "rollback --all --purge --forget", exits: 2, environment: ["MIGRATOR_KEY": nil, "MIGRATOR_PASSPHRASE": nil])
+      "rollback --all --purge --forget", exits: 2, saying: "no passphrase was given",
+      environment: ["MIGRATOR_KEY": nil, "MIGRATOR_PASSPHRASE": nil])
     try app.migrator("rollback --all --purge --forget", environment: key)
   }
 }

@@ -1,4 +1,5 @@
 import FieldCrypto
+import StoreAPI
 import Testing
 
 @testable import MigrationEngine
@@ -32,7 +33,7 @@ struct SealedStateTests {
   func aPlantedCheckpointSkipsNoValidation(_ engine: Engine) throws {
     let app = try Workspace.people(engine, rows: 1500)
     try app.migrator("run")
-    try app.migrator("run --max-rate 500 --max-duration 2", exits: 4)
+    try app.migrator("run --max-rate 500 --max-duration 2", exits: 4, saying: "--max-duration was reached")
     let checkpoints = app.stateTable("checkpoints")
     #expect(try app.int("SELECT count(*) FROM \(checkpoints)") == 1)
     try app.execute(#"UPDATE \#(checkpoints) SET record = replace(record, '"isDone":false', '"isDone":true')"#)
@@ -47,7 +48,7 @@ struct SealedStateTests {
     // All that a stranger needs is the slot's public key, but it is simpler to borrow the code of a rotation.
     let (own, stranger) = (try EncryptionKey(text: Fixture.key), try EncryptionKey(text: Fixture.otherKey))
     try app.withStore { store in
-      let ledger = try Ledger(reading: store)
+      let ledger = try StoredState(reading: store)
       var state = ledger.state
       state.key = try KeyRecord(stranger)
       state.slots = try state.slots.map { try $0.resealed(from: own, to: stranger) }

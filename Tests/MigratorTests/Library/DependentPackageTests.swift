@@ -3,7 +3,7 @@ import Testing
 
 /// Builds what an application would: another package, which sees only what is public.
 @Suite struct DependentPackageTests {
-  private static let hiddenNames = ["Date", "Session", "MigrationError", "Policy", "SQLiteStore"]
+  private static let hiddenNames = ["Date", "Ledger", "MigrationError", "Policy", "SQLiteStore"]
 
   @Test func theDocumentedProgramMigratesItsStoreAndNoOtherNameIsExported() async throws {
     let folder = try Folder()

@@ -1,7 +1,9 @@
+import FieldCrypto
 import MigrationEngine
-import MigratorKit
 import Synchronization
 import Testing
+
+@testable import MigratorKit
 
 @Suite struct LibraryCallTests {
   @Test(arguments: Engine.allCases)
@@ -49,7 +51,8 @@ import Testing
     let app = try Workspace(alone: engine, Fixture.customers(50))
     var paced = try app.library()
     // After its first batch, the run would wait for hours.
-    (paced.options.batchSize, paced.options.maxRate) = (10, 0.001)
+    paced.setup.limits.batchSize = 10
+    paced.setup.limits.maxRate = 0.001
     let migrator = paced
     let task = Task {
       try await migrator.run(.init(takesSnapshot: false)) { updates in
@@ -62,7 +65,7 @@ import Testing
     #expect(try app.dump().sealed == 20)
     let status = try await migrator.status()
     #expect(!status.isRunning && status.migrations.map(\.state) == [.encrypting])
-    paced.options.maxRate = nil
+    paced.setup.limits.maxRate = nil
     try await paced.run()
     #expect(try app.dump().sealed == 100)
   }
@@ -93,7 +96,7 @@ import Testing
     let app = try Workspace(.sqlite)
     var migrator = try app.library()
     let wasInTask = Mutex<Set<Bool>>([])
-    migrator.onEvent = { _ in
+    migrator.setup.emit = { _ in
       let isInTask = withUnsafeCurrentTask { $0 != nil }
       wasInTask.withLock { _ = $0.insert(isInTask) }
     }
@@ -101,6 +104,28 @@ import Testing
     try await migrator.verify()
     try await migrator.rollback()
     #expect(wasInTask.withLock { $0 } == [false])
+  }
+
+  @Test func adviceNamesNoFlagAndNoCommandLine() async throws {
+    let app = try Workspace(.sqlite)
+    try await app.library().run()
+    let wrongKey = try await failure(.usage) { try await app.library(key: Fixture.otherKey).verify() }
+    #expect(wrongKey.hint == "give that key as the credential; nothing was changed")
+    try app.execute("UPDATE customers SET name = email WHERE id = 1; UPDATE customers SET name = 'hush' WHERE id = 2")
+    let hint = try await #require(failure(.failed) { try await app.library().verify() }.hint)
+    #expect(hint.hasPrefix("`run` brings") && hint.contains("add the option “accept misplaced” to a `rollback`"))
+  }
+
+  @Test func aLibrarysKeyMayBeGivenInCode() async throws {
+    let app = try Workspace(.sqlite)
+    let policy = try Migrator.Policy(tables: [.init("customers", fields: [.init("name", format: .lockbox())])])
+    func migrator(_ secrets: [String: String]) throws -> Migrator {
+      Migrator(
+        database: app.location, policy: policy, credential: .key(try EncryptionKey(text: Fixture.key)),
+        librarySecrets: secrets)
+    }
+    #expect(try await failure(.usage) { try await migrator([:]).run() }.message == "LOCKBOX_MASTER_KEY is not set")
+    #expect(try await migrator(["LOCKBOX_MASTER_KEY": Fixture.otherKey]).run().valuesChanged == 20)
   }
 
   @Test func printingAMigratorShowsNoPassword() {

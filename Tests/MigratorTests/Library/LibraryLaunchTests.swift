@@ -1,6 +1,7 @@
 import Foundation
-import MigratorKit
 import Testing
+
+@testable import MigratorKit
 
 /// `run()` on a store that is migrated already.
 @Suite struct LibraryLaunchTests {
@@ -94,7 +95,7 @@ import Testing
     let app = try Workspace(alone: engine)
     let migrator = try app.library()
     for interrupted in ["run", "rollback"] {
-      try app.migrator("\(interrupted) --batch-size 5 --max-batches 1", exits: 4)
+      try app.migrator("\(interrupted) --batch-size 5 --max-batches 1", exits: 4, saying: "--max-batches was reached")
       try await migrator.run()
       #expect(try app.dump().sealed == 40)
     }

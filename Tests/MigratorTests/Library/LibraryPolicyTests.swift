@@ -80,7 +80,7 @@ import Testing
     ]
     for (tables, batchSize, message) in cases {
       let error = try await failure(.usage) { try Policy(tables: tables, batchSize: batchSize) }
-      #expect(error.message.contains(message) && !error.message.contains(PolicyText.file), "\(error)")
+      #expect(error.message.contains(message), "\(error)")
     }
   }
 

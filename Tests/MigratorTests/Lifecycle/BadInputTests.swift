@@ -49,7 +49,7 @@ struct BadInputTests {
     try expectRefusal(of: "run", in: app, saying: "MIGRATOR_KEY", environment: ["MIGRATOR_KEY": "hush-too-short"])
     // The key itself, typed in place of its path, must not be echoed.
     try expectRefusal(of: "run --key-file \(Fixture.key)", in: app, saying: "--key-file")
-    try app.migrator("run --batch-size 5 --max-batches 1", exits: 4)
+    try app.migrator("run --batch-size 5 --max-batches 1", exits: 4, saying: "--max-batches was reached")
     for command in ["plan", "run", "verify", "rollback", "finalize --yes"] {
       try expectRefusal(of: command, in: app, saying: "wrong key", environment: ["MIGRATOR_KEY": Fixture.otherKey])
     }

@@ -17,7 +17,7 @@ struct DryRunTests {
     try app.migrator("run")
     try app.setPolicy(Fixture.customersPolicy)
     let before = try app.dump(.withState)
-    try app.migrator("run --dry-run", exits: 2, environment: ["MIGRATOR_KEY": nil])
+    try app.migrator("run --dry-run", exits: 2, saying: "no key was given", environment: ["MIGRATOR_KEY": nil])
     #expect(try app.migrator("run --dry-run").json["counts"]["encrypted"] == 20)
     try app.expectDump(before)
   }
@@ -39,7 +39,7 @@ struct DryRunTests {
     let files = try app.folder.files()
     #expect(try app.migrator("plan --database fixture.sql").json["tables"][0]["rows"] == 20)
     #expect(try app.migrator("run --dry-run --database fixture.sql").json["counts"]["encrypted"] == 40)
-    try app.migrator("run --database fixture.sql", exits: 2)
+    try app.migrator("run --database fixture.sql", exits: 2, saying: "a dump serves only")
     #expect(try app.folder.text("fixture.sql") == dump)
     #expect(try app.folder.files() == files)
   }
@@ -47,7 +47,7 @@ struct DryRunTests {
   @Test func aBrokenDumpIsRefusedWithoutQuotingItsValues() throws {
     let app = try Workspace(.sqlite)
     try app.folder.write(Fixture.customers() + "INSERT INTO customers VALUES (30, 'hush, cut off", to: "fixture.sql")
-    try app.migrator("run --dry-run --database fixture.sql", exits: 2)
+    try app.migrator("run --dry-run --database fixture.sql", exits: 2, saying: "the statement at line 4 fails")
   }
 
   @Test func aLargePostgresDryRunAsksFirst() throws {

@@ -7,7 +7,7 @@ struct HintTests {
     try app.folder.write(app.folder.text("migrator.yaml"), to: "it's.yaml")
     let (typed, kept) = ("--database app.sqlite --policy it's.yaml", #"--policy 'it'\''s.yaml' --database app.sqlite"#)
     #expect(try app.migrator("plan \(typed)", json: false).standardOutput.contains("`migrator run \(kept) --dry-run`"))
-    try app.migrator("run --batch-size 5 --max-batches 1 \(typed)", exits: 4)
+    try app.migrator("run --batch-size 5 --max-batches 1 \(typed)", exits: 4, saying: "--max-batches was reached")
     #expect(try app.migrator("status \(typed)", json: false).standardOutput.contains("`migrator run \(kept)`"))
     #expect(
       try app.migrator("rollback \(typed)", json: false).standardOutput.contains("rollback \(kept) --all --purge"))
@@ -23,7 +23,8 @@ struct HintTests {
   func noHintWidensARollbackOfOneTable(command: String, exits: Int32) throws {
     let app = try Workspace(.sqlite)
     try app.migrator("run")
-    try app.migrator("rollback --table customers --batch-size 5 --max-batches 1", exits: 4)
+    try app.migrator(
+      "rollback --table customers --batch-size 5 --max-batches 1", exits: 4, saying: "--max-batches was reached")
     let output = try app.migrator(command, exits: exits, json: false)
     let text = output.standardOutput + output.standardError
     #expect(text.contains("with its flags") && !text.contains("migrator rollback"))

@@ -56,7 +56,7 @@ struct LifecycleTests {
     #expect(try app.lines("SELECT email FROM customers WHERE id <= 8 ORDER BY id") == first)
     #expect(try app.snapshots().count == 1)
 
-    try app.migrator("rollback --batch-size 4 --max-batches 3", exits: 4)
+    try app.migrator("rollback --batch-size 4 --max-batches 3", exits: 4, saying: "--max-batches was reached")
     #expect(try app.dump().sealed == 16)
     #expect(try app.migrator("rollback --batch-size 4").rowsWritten == 8)
     try app.expectDump(before)
@@ -66,12 +66,12 @@ struct LifecycleTests {
   func anUnfinishedRunRollsBackAndAnUnfinishedRollbackRunsAgain(_ engine: Engine) throws {
     let app = try Workspace(engine)
     let before = try app.dump()
-    try app.migrator("run --batch-size 4 --max-batches 2", exits: 4)
+    try app.migrator("run --batch-size 4 --max-batches 2", exits: 4, saying: "--max-batches was reached")
     try app.migrator("rollback")
     try app.expectDump(before)
 
     try app.migrator("run")
-    try app.migrator("rollback --batch-size 4 --max-batches 2", exits: 4)
+    try app.migrator("rollback --batch-size 4 --max-batches 2", exits: 4, saying: "--max-batches was reached")
     #expect(try app.migrator("run").warnings.contains("rollback_unfinished"))
     #expect(try app.dump().sealed == 40)
     try app.migrator("rollback")
@@ -121,7 +121,7 @@ struct LifecycleTests {
   func statusVerifyAndRollbackNeedNoPolicy(_ engine: Engine) throws {
     let app = try Workspace(engine)
     #expect(try app.migrator("status").json["migrations"] == .array([]))
-    try app.migrator("verify", exits: 1)
+    try app.migrator("verify", exits: 1, saying: "is recorded as encrypted")
     try app.expectRoundTrip(sealing: 40) {
       try app.folder.remove("migrator.yaml")
       let encrypted = try app.dump(.withState)

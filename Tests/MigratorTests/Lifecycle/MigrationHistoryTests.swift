@@ -56,7 +56,9 @@ struct MigrationHistoryTests {
     let app = try Workspace(engine)
     let pristine = try app.dump(.withState)
     try app.migrator("run")
-    try app.migrator("rollback --purge", exits: 2)
+    for flags in ["--purge", "--purge --all --table customers"] {
+      try app.migrator("rollback \(flags)", exits: 2, saying: "removes all of migrator's state")
+    }
     #expect(try app.dump().sealed == 40)
     try app.migrator("rollback --all --purge")
     try app.expectDump(pristine)
@@ -77,7 +79,7 @@ struct MigrationHistoryTests {
   @Test(arguments: Engine.allCases)
   func aPolicyThatChangesUnderAnUnfinishedMigrationIsRefused(_ engine: Engine) throws {
     let app = try Workspace(engine, policy: "customers: {fields: [name]}")
-    try app.migrator("run --batch-size 5 --max-batches 1", exits: 4)
+    try app.migrator("run --batch-size 5 --max-batches 1", exits: 4, saying: "--max-batches was reached")
     let stopped = try app.dump(.withState)
     try app.setPolicy(Fixture.customersPolicy)
     #expect(try app.migrator("run", exits: 3).blockers == ["policy_changed"])

@@ -71,7 +71,7 @@ struct SnapshotDeletionTests {
     try FileManager.default.moveItem(atPath: app.folder["loop"], toPath: app.folder["real"])
     // Permissions would not stop root.
     try FileManager.default.createSymbolicLink(atPath: app.folder["loop"], withDestinationPath: "loop")
-    try app.migrator("finalize --yes", exits: 1)
+    try app.migrator("finalize --yes", exits: 1, saying: "cannot delete")
     #expect(try app.migrator("status").json["migrations"][0]["snapshot"]["status"] == "missing")
   }
 

@@ -65,7 +65,7 @@ struct SnapshotTests {
   func anUnusableSnapshotIsNamedAndTheWorkGoesOn(_ engine: Engine, _ mishap: Mishap) throws {
     let app = try Workspace(engine)
     let before = try app.dump()
-    try app.migrator("run --batch-size 5 --max-batches 1", exits: 4)
+    try app.migrator("run --batch-size 5 --max-batches 1", exits: 4, saying: "--max-batches was reached")
     let snapshot = try #require(try app.snapshots().first)
     var bytes = try app.folder.data(snapshot)
     switch mishap {
@@ -110,7 +110,7 @@ struct SnapshotTests {
       .sqlite, "CREATE TABLE t (v); INSERT INTO t VALUES ('hush a'), ('hush b')", policy: "t: {fields: [v]}")
     try app.migrator("run")
     try app.execute("DELETE FROM t WHERE rowid = 1; UPDATE t SET rowid = 1, v = substr(v, 1, 60)")
-    try app.migrator("rollback --restore-damaged", exits: 1)
+    try app.migrator("rollback --restore-damaged", exits: 1, saying: "values are left: 1 damaged")
     #expect(try app.text("SELECT v FROM t").hasPrefix("{"))
   }
 }

@@ -28,7 +28,7 @@ struct StoppingTests {
     let running = try app.start("run --max-wait 1h")
     try running.awaitEvent("throttled")
     running.process.send(SIGINT)
-    try running.finish(exits: 4)
+    try running.finish(exits: 4, saying: "SIGINT was received")
     try holder.execute("COMMIT")
     try app.migrator("run")
   }
@@ -37,7 +37,7 @@ struct StoppingTests {
   func outputThatCannotBeWrittenStopsTheRun(_ engine: Engine, redirection: String) throws {
     let app = try Workspace(engine, Fixture.customers(500))
     let shell = ["bash", "-o", "pipefail", "-c", #""$@" \#(redirection)"#, "bash"]
-    try app.migrator("run \(Self.slowly)", exits: 4, through: shell)
+    try app.migrator("run \(Self.slowly)", exits: 4, saying: "cannot write to standard output", through: shell)
     try app.migrator("run")
     #expect(try app.dump().sealed == 1000)
   }

@@ -49,7 +49,7 @@ struct LiveApplicationTests {
   @Test(arguments: Engine.allCases)
   func aWriteThatCommitsWhileABatchWaitsIsKept(_ engine: Engine) throws {
     let app = try Workspace(engine, Self.prepared(20), policy: Self.policy)
-    try app.migrator("run --batch-size 5 --max-batches 1", exits: 4)
+    try app.migrator("run --batch-size 5 --max-batches 1", exits: 4, saying: "--max-batches was reached")
     let holder = try app.connect()
     try holder.execute(
       """
@@ -68,7 +68,7 @@ struct LiveApplicationTests {
   @Test(arguments: Engine.allCases)
   func rowsInsertedBehindTheCursorAndPastItsEndAreSwept(_ engine: Engine) throws {
     let app = try Workspace(engine, Self.prepared(20), policy: Self.policy)
-    try app.migrator("run --batch-size 5 --max-batches 2", exits: 4)
+    try app.migrator("run --batch-size 5 --max-batches 2", exits: 4, saying: "--max-batches was reached")
     try app.execute("INSERT INTO customers (id, email) VALUES (-1, 'hush@behind'), (500, 'hush@beyond')")
     try app.migrator("run")
     #expect(try app.dump().sealed == 22)

@@ -43,7 +43,7 @@ struct HandoverTests {
     #expect(
       try Subprocess.check([testSetting("MIGRATOR_TEST_PYTHON"), "-c", Self.reader] + arguments) == "hush entry 5")
     #expect(try app.entries(under: row.unwrap(passphrase: passphrase)) == [2, 5, 8])
-    try app.migrator("keys export --owner 2", exits: 2)
+    try app.migrator("keys export --owner 2", exits: 2, saying: "the main key does not open the key of owner 2")
 
     let locked = ["locked body 2", "locked body 5", "locked body 8", "locked caption 2"]
     let values = try app.lines("SELECT body FROM entries WHERE user_id = 2 ORDER BY id")
@@ -64,8 +64,10 @@ struct HandoverTests {
     let app = try Workspace.finalizedJournal(engine)
     try app.handOver(2)
     try app.execute("INSERT INTO entries (id, user_id, body) VALUES (10, 2, 'hush new'), (11, 3, 'hush other')")
-    try app.migrator("run --owner 2", exits: 2, environment: ["MIGRATOR_KEY": nil, "MIGRATOR_PASSPHRASE": "wrong"])
-    try app.migrator("run --owner 3", exits: 2, environment: Fixture.asOwner)
+    try app.migrator(
+      "run --owner 2", exits: 2, saying: "that passphrase does not open",
+      environment: ["MIGRATOR_KEY": nil, "MIGRATOR_PASSPHRASE": "wrong"])
+    try app.migrator("run --owner 3", exits: 2, saying: "no key was given", environment: Fixture.asOwner)
     #expect(try app.migrator("run --owner 2", environment: Fixture.asOwner).json["counts"]["encrypted"] == 1)
     #expect(try app.lines("SELECT id FROM entries WHERE body LIKE 'hush%'") == ["11"])
     let change = Fixture.asOwner.merging(["MIGRATOR_NEW_PASSPHRASE": "hush, the next one"]) { $1 }
@@ -91,8 +93,8 @@ struct HandoverTests {
     let app = try Workspace.finalizedJournal(
       engine, policy: "entries: {key_per: user_id, fields: {body: {lookup: {}}}}")
     let old = try app.keyRow(of: 2)
-    try app.migrator("keys forget --owner 2", exits: 2)
-    try app.migrator("keys forget --owner 7 --yes", exits: 2)
+    try app.migrator("keys forget --owner 2", exits: 2, saying: "add --yes")
+    try app.migrator("keys forget --owner 7 --yes", exits: 2, saying: "owner 7 has no key")
     #expect(try filesHolding(old, in: app) > 0)
     try app.migrator("keys forget --owner 2 --yes")
     #expect(try filesHolding(old, in: app) == 0)
@@ -127,7 +129,7 @@ struct HandoverTests {
       .sqlite, policy: "entries: {key_per: user_id, fields: {body: {into: body_ct}}}")
     try app.handOver(2)
     try app.execute("INSERT INTO entries (id, user_id, body) VALUES (10, 2, 'hush new')")
-    try app.migrator("finalize --yes --drop-columns", exits: 1)
+    try app.migrator("finalize --yes --drop-columns", exits: 1, saying: "but plaintext remains")
     #expect(try app.text("SELECT body FROM entries WHERE id = 10") == "hush new")
   }
 
@@ -147,7 +149,7 @@ struct HandoverTests {
     try app.handOver(1)
     try app.execute("UPDATE t SET doc = json_insert(doc, '$[#]', 'hush new')")
     #expect(try app.migrator("verify", exits: 1).problems == ["skipped doc 1"])
-    try app.migrator("keys forget --owner 1 --yes", exits: 3)
+    try app.migrator("keys forget --owner 1 --yes", exits: 3, saying: "has plaintext of the owner's")
   }
 
   @Test func aClientsWrapOpensForItsOwnerAndPassphraseAlone() throws {

@@ -19,7 +19,8 @@ struct OwnerRotationTests {
     let app = try migrated(engine)
     let main = FieldKeys(try EncryptionKey(text: Fixture.otherKey), alsoOpening: [try EncryptionKey(text: Fixture.key)])
     let cached = try app.keyRow(of: 1).unwrap(with: main)
-    try app.migrator("rotate --new-key-file new.key --batch-size 2 --max-batches 3", exits: 4)
+    try app.migrator(
+      "rotate --new-key-file new.key --batch-size 2 --max-batches 3", exits: 4, saying: "--max-batches was reached")
     let halfWay = field(try app.keyRow(of: 1).unwrap(with: main))
     for stored in try app.lines("SELECT body FROM entries WHERE user_id = 1") {
       #expect(try halfWay.open(String.self, from: stored).contains("hush"))

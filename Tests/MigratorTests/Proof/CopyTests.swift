@@ -59,7 +59,7 @@ struct CopyTests {
   @Test(arguments: Engine.allCases)
   func aCopyThatArrivesDuringARunFailsItsEnd(_ engine: Engine) throws {
     let app = try Workspace.people(engine, rows: 300, "CREATE TABLE history (old text)")
-    try app.migrator("run --max-batches 1", exits: 4)
+    try app.migrator("run --max-batches 1", exits: 4, saying: "--max-batches was reached")
     try app.execute("INSERT INTO history SELECT secret FROM people WHERE id > 290")
     #expect(try app.migrator("plan").warnings.contains("plaintext_copy"))
     #expect(try app.migrator("run", exits: 1).standardError.contains("plaintext copies remain in history.old"))

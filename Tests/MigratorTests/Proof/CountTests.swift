@@ -51,7 +51,9 @@ struct CountTests {
   @Test func rowsThatTheIndexLacksAreNoticed() throws {
     let app = try workspace(.postgres)
     try app.migrator("run")
-    let readiness = { (isReady: Bool) in "UPDATE pg_index SET indisready = \(isReady) WHERE indexrelid = 't_pkey'::regclass" }
+    let readiness = { (isReady: Bool) in
+      "UPDATE pg_index SET indisready = \(isReady) WHERE indexrelid = 't_pkey'::regclass"
+    }
     for sql in [readiness(false), "INSERT INTO t (ref, v) VALUES ('c', 'hush')", readiness(true)] {
       try app.execute(sql)
     }

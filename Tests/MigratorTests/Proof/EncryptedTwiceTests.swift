@@ -80,7 +80,7 @@ struct EncryptedTwiceTests {
       policy: "t: {version_column: none, fields: {v: {format: cryptokit}}}")
     try app.expectBlocked(by: "lossy_format", saying: "into: v_ciphertext")
     try app.setPolicy("t: {fields: {v: {format: cryptokit}}}")
-    try app.migrator("run --max-batches 1", exits: 4)
+    try app.migrator("run --max-batches 1", exits: 4, saying: "--max-batches was reached")
     try app.execute("UPDATE t SET v = substr(v, 1, CASE id WHEN 1 THEN 50 ELSE 9 END) WHERE id < 3")
     for command in ["run", "rollback"] {
       #expect(try app.migrator(command, exits: 1).problems == ["damaged v 1", "damaged v 2"])

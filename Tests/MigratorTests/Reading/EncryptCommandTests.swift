@@ -12,11 +12,13 @@ struct EncryptCommandTests {
     try app.migrator("run")
     let stored = try app.text("SELECT email FROM customers WHERE id = 1")
     #expect(try app.migrator("decrypt --field customers.email --row 1", input: stored).json["value"].text == "ada")
-    try app.migrator("decrypt --field customers.email --row 2", exits: 1, input: stored)
+    try app.migrator(
+      "decrypt --field customers.email --row 2", exits: 1, saying: "sealed for another place", input: stored)
     for flags in ["", "--row 1 --row 2", "--row 1 --bind none"] {
-      try app.migrator("decrypt --field customers.email \(flags)", exits: 2, input: stored)
+      try app.migrator("decrypt --field customers.email \(flags)", exits: 2, saying: "has `bind: row`", input: stored)
     }
-    try app.migrator("encrypt --field customers.name", exits: 2, environment: ["MIGRATOR_KEY": Fixture.otherKey])
+    try app.migrator(
+      "encrypt --field customers.name", exits: 2, saying: "wrong key", environment: ["MIGRATOR_KEY": Fixture.otherKey])
     #expect(try app.migrator("encrypt --field customers.nome", input: "a").standardError.contains("has not recorded"))
 
     let email = try app.migrator("encrypt --field customers.email --row 2", input: "grace\n").json["value"].text
@@ -61,15 +63,24 @@ struct EncryptCommandTests {
     try app.folder.remove("migrator.yaml")
     let stored = try app.migrator("encrypt --field billing.t.c --type blob", input: "hush\n").json["value"].text
     #expect(try app.migrator("decrypt --field t.c", input: stored).json["base64"].text == "aHVzaAo=")
-    try app.migrator("decrypt --field t.d", exits: 1, input: stored)
-    try app.migrator("decrypt --field t.c", exits: 1, input: String(stored.dropLast(30)))
-    try app.migrator("decrypt --field t.c", exits: 1, input: "hush")
-    try app.migrator("decrypt --field t.c", exits: 2, environment: ["MIGRATOR_KEY": Fixture.otherKey], input: stored)
-    try app.migrator("decrypt --field t.c", exits: 2, environment: ["MIGRATOR_KEY": nil], input: stored)
-    try app.migrator("encrypt --field t.c", exits: 2, input: stored)
-    let wrong = ["int", "real", "json", "hush"].map { "--field t.c --type \($0)" }
-    for flags in wrong + ["", "--field hush", "--file a", "--field t.c --out b", "--field t.c --bind row"] {
-      try app.migrator("encrypt \(flags)", exits: 2, input: "hush")
+    try app.migrator("decrypt --field t.d", exits: 1, saying: "sealed for another place", input: stored)
+    try app.migrator("decrypt --field t.c", exits: 1, saying: "altered or cut off", input: String(stored.dropLast(30)))
+    try app.migrator("decrypt --field t.c", exits: 1, saying: "not encrypted in this field's format", input: "hush")
+    try app.migrator(
+      "decrypt --field t.c", exits: 2, saying: "under another key", environment: ["MIGRATOR_KEY": Fixture.otherKey],
+      input: stored)
+    try app.migrator(
+      "decrypt --field t.c", exits: 2, saying: "no key was given", environment: ["MIGRATOR_KEY": nil], input: stored)
+    try app.migrator("encrypt --field t.c", exits: 2, saying: "already encrypted", input: stored)
+    let reasons = [
+      "--field t.c --type int": "not of the type int", "--field t.c --type real": "not of the type real",
+      "--field t.c --type json": "not of the type json", "--field t.c --type hush": "--type takes",
+      "": "neither a field nor a pair of files", "--file a": "neither a field nor a pair of files",
+      "--field hush": "takes TABLE.COLUMN", "--field t.c --out b": "cannot be used with --out",
+      "--field t.c --bind row": "go together",
+    ]
+    for (flags, reason) in reasons {
+      try app.migrator("encrypt \(flags)", exits: 2, saying: reason, input: "hush")
     }
   }
 
@@ -84,12 +95,15 @@ struct EncryptCommandTests {
     try app.folder.write(sealed.dropLast(1000), to: "cut")
 
     let files = try app.folder.files()
-    try app.migrator("decrypt --file cut --out new", exits: 1)
-    try app.migrator("decrypt --file plain --out new", exits: 1)
-    try app.migrator("decrypt --file sealed --out new", exits: 1, through: ["prlimit", "--fsize=100000"])
-    try app.migrator("decrypt --file sealed --out new", exits: 2, environment: ["MIGRATOR_KEY": Fixture.otherKey])
-    try app.migrator("decrypt --file absent --out new", exits: 2)
-    try app.migrator("encrypt --file plain --out sealed", exits: 2)
+    try app.migrator("decrypt --file cut --out new", exits: 1, saying: "does not authenticate")
+    try app.migrator("decrypt --file plain --out new", exits: 1, saying: "does not start with the header")
+    try app.migrator(
+      "decrypt --file sealed --out new", exits: 1, saying: "File too large", through: ["prlimit", "--fsize=100000"])
+    try app.migrator(
+      "decrypt --file sealed --out new", exits: 2, saying: "which was not given",
+      environment: ["MIGRATOR_KEY": Fixture.otherKey])
+    try app.migrator("decrypt --file absent --out new", exits: 2, saying: "cannot read absent")
+    try app.migrator("encrypt --file plain --out sealed", exits: 2, saying: "is never overwritten")
     #expect(try app.folder.files() == files && app.folder.data("sealed") == sealed)
   }
 

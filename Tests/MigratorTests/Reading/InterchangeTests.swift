@@ -53,7 +53,7 @@ struct InterchangeTests {
     func row(_ id: Int) -> [any Encodable] { bind == "row" ? [id] : [] }
 
     let before = try app.dump()
-    try app.migrator("run --batch-size 1 --max-batches 1", exits: 4)
+    try app.migrator("run --batch-size 1 --max-batches 1", exits: 4, saying: "--max-batches was reached")
     #expect(try app.dump().sealed == 1)
     for id in 1...2 {
       #expect(try field.open(Plain.self, from: app.text("SELECT v FROM t WHERE id = \(id)"), row: row(id)) == value)

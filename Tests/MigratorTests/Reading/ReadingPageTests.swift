@@ -21,7 +21,7 @@ struct ReadingPageTests {
       let edits = "UPDATE customers SET email = '' WHERE id = 1; UPDATE customers SET email = 'é ☃' WHERE id = 2"
       let app = try Workspace(engine, Fixture.customers(6) + edits)
       let (before, emails) = (try app.dump(), try app.lines("SELECT email FROM customers ORDER BY id"))
-      try app.migrator("run --batch-size 3 --max-batches 1", exits: 4)
+      try app.migrator("run --batch-size 3 --max-batches 1", exits: 4, saying: "--max-batches was reached")
       let stored = try app.lines("SELECT email FROM customers ORDER BY id")
       #expect(zip(stored, emails).map(==) == [false, false, false, true, true, true])
 
@@ -140,9 +140,12 @@ struct ReadingPageTests {
   /// Links the library as it was built for these tests. From outside the package, only its public names are seen.
   private func compile(_ source: String, to program: String) throws {
     let build = Bundle.main.bundleURL.path
-    let map = try Data(contentsOf: URL(filePath: "\(build)/FieldCrypto.build/output-file-map.json"))
-    let objects = try JSONDecoder().decode([String: [String: String]].self, from: map)
-      .compactMap { $0.key.isEmpty ? nil : $0.value["object"] }
+    let objects = try ["FieldCrypto", "Primitives"].flatMap { target in
+      let map = try Data(contentsOf: URL(filePath: "\(build)/\(target).build/output-file-map.json"))
+      return try JSONDecoder().decode([String: [String: String]].self, from: map).compactMap {
+        $0.key.isEmpty ? nil : $0.value["object"]
+      }
+    }
     try Subprocess.check(
       ["swiftc", "-swift-version", "6", "-module-cache-path", "\(build)/ModuleCache", source, "-o", program]
         + ["-I", "\(build)/Modules", "-I", "\(Repository.root)/Sources", "-profile-generate"] + objects)

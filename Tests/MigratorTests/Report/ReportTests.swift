@@ -14,7 +14,7 @@ struct ReportTests {
   @Test(arguments: Engine.allCases) func verdictFollowsTheLifecycle(_ engine: Engine) throws {
     let app = try workspace(engine, policy: "customers: {fields: {name: {into: name_sealed}, email: {}}}")
     #expect(try verdict(of: app) == "nothing_encrypted")
-    try app.migrator("run --batch-size 5 --max-batches 1", exits: 4)
+    try app.migrator("run --batch-size 5 --max-batches 1", exits: 4, saying: "--max-batches was reached")
     #expect(try verdict(of: app) == "unfinished")
     let unfinished = try app.migrator("report", json: false).standardOutput
     #expect(unfinished.contains("| email | not validated |") && !unfinished.contains("%"))
@@ -23,7 +23,7 @@ struct ReportTests {
     #expect(try app.migrator("report", json: false).standardOutput.contains("100%, plaintext kept"))
     try app.migrator("finalize --yes")
     #expect(try verdict(of: app) == "encrypted")
-    try app.migrator("rollback --batch-size 5 --max-batches 1", exits: 4)
+    try app.migrator("rollback --batch-size 5 --max-batches 1", exits: 4, saying: "--max-batches was reached")
     #expect(try verdict(of: app) == "unfinished")
     #expect(try app.migrator("report").json["tables"][0]["fields"][0]["coverage"] == .null)
     try app.migrator("rollback")
@@ -79,7 +79,7 @@ struct ReportTests {
     try app.migrator("run")
     try app.execute("UPDATE customers SET name = email WHERE id = 7")
     try app.folder.write(Fixture.otherKey, to: "new.key")
-    try app.migrator("rotate --new-key-file new.key", exits: 1)
+    try app.migrator("rotate --new-key-file new.key", exits: 1, saying: "found 1 misplaced")
     let report = try app.migrator("report").json
     #expect(report["verdict"]["status"] == "faults" && report["verdict"]["reasons"][0].text.contains("1 misplaced"))
     #expect(report["keys"].each("status") == ["retired", "current"])
@@ -93,7 +93,7 @@ struct ReportTests {
     try app.migrator("run")
     try app.migrator("rollback")
     #expect(try ["encrypted", "plaintext_remains"].contains(verdict(of: app)))
-    try app.migrator("run --batch-size 5 --max-batches 1", exits: 4)
+    try app.migrator("run --batch-size 5 --max-batches 1", exits: 4, saying: "--max-batches was reached")
     #expect(try app.migrator("report").json["tables"][0]["fields"][2]["coverage"] == .null)
     try app.migrator("run")
     try app.execute("DROP TABLE customers")
@@ -118,7 +118,7 @@ struct ReportTests {
     try run.awaitEvent("batch")
     let report = try app.migrator("report", environment: Self.noKey).json
     run.process.send(SIGTERM)
-    try run.finish(exits: 4)
+    try run.finish(exits: 4, saying: "SIGTERM was received")
     #expect(report["is_running"] == true && report["verdict"]["status"] == "unfinished")
   }
 

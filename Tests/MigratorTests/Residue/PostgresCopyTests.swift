@@ -83,7 +83,7 @@ struct PostgresCopyTests {
     #expect(try app.migrator(line, exits: 4).json["message"].text.contains("pg_statistic"))
     // It frees the old rows' space, and leaves their bytes.
     try app.connectAsSuperuser().execute("VACUUM FREEZE")
-    try app.vacuum(asIn: app.migrator(line, exits: 4))
+    try app.vacuum(asIn: app.migrator(line, exits: 4, saying: "the scrub could not finish"))
     try app.migrator(line)
     #expect(try app.residue() == [])
   }
@@ -91,10 +91,10 @@ struct PostgresCopyTests {
   @Test func aRewriteByHandDoesNotCoverLaterPlaintext() throws {
     let app = try Workspace(scrubbing: Markers.table() + "ANALYZE", owner: .ordinaryRole)
     try app.disownDatabase()
-    try app.vacuum(asIn: app.migrator("run --max-lock 1m", exits: 4))
+    try app.vacuum(asIn: app.migrator("run --max-lock 1m", exits: 4, saying: "the scrub could not finish"))
     try app.execute("UPDATE t SET v = '\(Fixture.secret)-0123456789'; ANALYZE t")
     try app.migrator("run --no-scrub")
-    try app.vacuum(asIn: app.migrator("run --max-lock 1m", exits: 4))
+    try app.vacuum(asIn: app.migrator("run --max-lock 1m", exits: 4, saying: "the scrub could not finish"))
     try app.migrator("run --max-lock 1m")
     #expect(try app.residue() == [])
   }

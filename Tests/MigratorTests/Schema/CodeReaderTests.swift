@@ -1,4 +1,5 @@
 import MigrationEngine
+import StoreAPI
 import Testing
 
 struct CodeReaderTests {

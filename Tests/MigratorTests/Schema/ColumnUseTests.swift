@@ -169,7 +169,7 @@ struct ColumnUseTests {
   @Test(arguments: [sqlite("UPDATE t SET w = lower(v)", reads), sqlite("UPDATE t SET v = lower(v)", writes)])
   func aRunThatHasBegunStopsOnlyIfItWouldLoseMore(_ code: Code) throws {
     let app = try Workspace(.sqlite, Self.schema, policy: "t: {fields: [v]}")
-    try app.migrator("run --batch-size 1 --max-batches 1", exits: 4)
+    try app.migrator("run --batch-size 1 --max-batches 1", exits: 4, saying: "--max-batches was reached")
     try app.execute(code.sql)
     let run = try app.migrator("run", exits: code.blocker == Self.writes ? 3 : 0)
     #expect((run.blockers + run.warnings).contains { $0 == code.blocker })

@@ -205,7 +205,7 @@ struct HandledSchemaTests {
       policy: "t: {fields: {v: {lookup: {}}}}")
     try app.migrator("run")
     try app.execute("INSERT INTO t (id, v) VALUES (4, 'hush one')")
-    try app.migrator("rollback", exits: 1)
+    try app.migrator("rollback", exits: 1, saying: "1 rejected")
     #expect(try app.int("SELECT count(*) FROM t") == 4)
   }
 }

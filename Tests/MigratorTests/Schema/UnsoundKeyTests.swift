@@ -26,7 +26,7 @@ struct UnsoundKeyTests {
 
   @Test func aMigrationThatHasBegunOutlastsAChangedCollation() throws {
     let app = try Workspace(.postgres, Self.collated, policy: "t: {fields: [v]}")
-    try app.migrator("run --batch-size 1 --max-batches 1", exits: 4)
+    try app.migrator("run --batch-size 1 --max-batches 1", exits: 4, saying: "--max-batches was reached")
     try app.execute(Self.upgrade)
     #expect(try app.migrator("run").warnings.contains("collation_changed"))
     try app.migrator("rollback")

@@ -1,3 +1,4 @@
+import StoreAPI
 import Testing
 
 @testable import MigrationEngine

@@ -1,4 +1,5 @@
 import FieldCrypto
+import StoreAPI
 import Testing
 
 @testable import MigrationEngine

@@ -61,7 +61,7 @@ struct PagingTests {
     let app = try Workspace(
       .sqlite, "CREATE TABLE t (v); INSERT INTO t (rowid, v) SELECT i * 100, 'hush' FROM \(Fixture.numbers(30))",
       policy: "t: {fields: [v]}")
-    try app.migrator("run --batch-size 5 --max-batches 2", exits: 4)
+    try app.migrator("run --batch-size 5 --max-batches 2", exits: 4, saying: "--max-batches was reached")
     try app.execute("UPDATE t SET rowid = rowid / 100")
     let rest = try app.migrator("run --batch-size 5")
     #expect(rest.phases.count { $0 == "encrypt" } == 1)

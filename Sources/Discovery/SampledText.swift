@@ -1,0 +1,161 @@
+import FieldCrypto
+
+/// One sampled value, and the formats that it may have. It never leaves discovery.
+struct SampledText {
+  private static let tokenPrefixes = [
+    "sk_live_", "sk_test_", "rk_live_", "ghp_", "gho_", "github_pat_", "glpat-", "xoxb-", "xoxp-", "AKIA", "ya29.",
+  ]
+  private static let hashPrefixes = [
+    "$2a$", "$2b$", "$2y$", "$argon2", "argon2$", "$scrypt$", "scrypt:", "scrypt$", "$pbkdf2", "pbkdf2_", "pbkdf2:",
+    "bcrypt$", "bcrypt_sha256$", "$1$", "$5$", "$6$", "$y$", "$P$", "$S$", "SCRAM-SHA-", "{SSHA", "{bcrypt}", "AQAAAA",
+  ]
+  private static let ciphertextPrefixes = [EnvelopeFormat.prefix, #"{"p":"#, "v1.aesgcm256."]
+  private static let streetWords: Set<String> = [
+    "street", "st", "avenue", "ave", "road", "rd", "boulevard", "blvd", "lane", "ln", "drive", "dr", "way", "court",
+    "parkway", "highway", "terrace", "place", "rue", "rua", "calle", "avenida",
+  ]
+
+  private let bytes: [UInt8]
+  private let digits: [UInt8]
+  /// The value with 9 for each digit and A for each ASCII letter; empty if it is too long to be an identifier.
+  private let shape: String
+
+  /// Nil if there is nothing but white space.
+  init?(_ value: some BidirectionalCollection<UInt8>) {
+    guard let start = value.firstIndex(where: { $0 > 32 }), let end = value.lastIndex(where: { $0 > 32 }) else {
+      return nil
+    }
+    bytes = Array(value[start...end])
+    let short = bytes.count > 64 ? [] : bytes
+    digits = short.filter(\.isDigit).map { $0 - UInt8(ascii: "0") }
+    shape = String(
+      decoding: short.map { $0.isDigit ? UInt8(ascii: "9") : $0.isLetter ? UInt8(ascii: "A") : $0 }, as: UTF8.self)
+  }
+
+  /// The kind whose format the whole value has.
+  var kind: DataKind? {
+    if isEmail { return .email }
+    if isToken { return .token }
+    if digits.isEmpty { return nil }
+    if isCard { return .card }
+    if isIBAN { return .bankAccount }
+    if isNationalID { return .nationalID }
+    if isPhone { return .phone }
+    if isAddress { return .address }
+    return isMoney ? .amount : nil
+  }
+
+  /// The kinds of the words inside a text, an array or a JSON document. Only formats that leave no doubt count.
+  var embeddedKinds: [DataKind] {
+    let words = bytes.split { $0 <= 32 || #"",;:<>()[]{}'="#.utf8.contains($0) }
+    return words.filter { $0.count >= 6 && $0.count < bytes.count }.compactMap { word in
+      guard let text = SampledText(word.last == UInt8(ascii: ".") ? word.dropLast() : word) else { return nil }
+      return text.kind.flatMap { [.email, .token, .bankAccount, .nationalID].contains($0) ? $0 : nil }
+    }
+  }
+
+  var isFlag: Bool {
+    shape.utf8.count <= 5 && ["0", "1", "t", "f", "y", "n", "true", "false", "yes", "no"].contains(text)
+  }
+  var isProse: Bool { bytes.split(separator: 32).count { $0.allSatisfy(\.isLetter) } >= 5 }
+  var isCiphertext: Bool { starts(withOneOf: Self.ciphertextPrefixes) }
+  var isPasswordHash: Bool { bytes.count >= 26 && starts(withOneOf: Self.hashPrefixes) }
+
+  /// A bare digest, or the mark of a locked account. Only in a column of passwords does that mean a hash.
+  var mayBePasswordHash: Bool {
+    let isHex = bytes.allSatisfy { $0.isDigit || (97...102).contains($0 | 32) }
+    let isBase64 = bytes.last == UInt8(ascii: "=") && [28, 44, 88].contains(bytes.count)
+    let isLocked = starts(withOneOf: ["!", "*"]) && [1, 41].contains(bytes.count)
+    return isPasswordHash || isBase64 || isLocked || (isHex && [32, 40, 56, 64, 96, 128].contains(bytes.count))
+  }
+
+  /// Of a date that has no time of day.
+  var year: Int? {
+    guard shape.hasPrefix("9999-99-99"), digits.dropFirst(8).allSatisfy({ $0 == 0 }) else { return nil }
+    return Int(text.prefix(4))
+  }
+
+  private var text: String { String(decoding: bytes, as: UTF8.self).lowercased() }
+
+  private func starts(withOneOf prefixes: [String]) -> Bool {
+    prefixes.contains { $0.utf8.first == bytes.first && bytes.starts(with: $0.utf8) }
+  }
+
+  private func hasShape(madeOf alphabet: String) -> Bool { shape.utf8.allSatisfy(alphabet.utf8.contains) }
+
+  private var isEmail: Bool {
+    guard bytes.count <= 254, let at = bytes.firstIndex(of: UInt8(ascii: "@")), at > 0 else { return false }
+    let labels = bytes[(at + 1)...].split(separator: UInt8(ascii: "."))
+    // An image for a dense screen is named `logo@2x.png`.
+    guard labels.count > 1, let top = labels.last, !["2x", "3x"].contains(String(decoding: labels[0], as: UTF8.self))
+    else { return false }
+    return top.count > 1 && top.allSatisfy(\.isLetter) && labels.joined().allSatisfy { $0.isWordByte(or: "-") }
+      && bytes[..<at].allSatisfy { $0.isWordByte(or: "._%+-'") }
+  }
+
+  private var isToken: Bool {
+    guard bytes.count >= 20 else { return false }
+    if starts(withOneOf: ["-----BEGIN"]) { return text.prefix(40).firstRange(of: "private key") != nil }
+    let isJWT = starts(withOneOf: ["eyJ"]) && bytes.count { $0 == UInt8(ascii: ".") } == 2
+    return (isJWT || starts(withOneOf: Self.tokenPrefixes)) && !bytes.contains(32)
+  }
+
+  /// An issuer's first digit and length, and Luhn's check. Of 15 digits, any but American Express is an IMEI.
+  private var isCard: Bool {
+    guard (13...19).contains(digits.count), (2...6).contains(digits[0]), hasShape(madeOf: "9 -"),
+      digits.count != 15 || digits.starts(with: [3, 4]) || digits.starts(with: [3, 7])
+    else { return false }
+    let terms = digits.reversed().enumerated().map { Int($0 % 2 == 0 ? $1 : $1 * 2 % 10 + $1 / 5) }
+    return terms.reduce(0, +) % 10 == 0
+  }
+
+  private var isIBAN: Bool {
+    guard shape.hasPrefix("AA99"), hasShape(madeOf: "A9 "), case let compact = bytes.filter({ $0 != 32 }),
+      (15...34).contains(compact.count), compact[0] < UInt8(ascii: "a")
+    else { return false }
+    let remainder = (compact[4...] + compact[..<4]).reduce(0) { remainder, byte in
+      byte.isDigit ? (remainder * 10 + Int(byte) - 48) % 97 : (remainder * 100 + Int(byte | 32) - 87) % 97
+    }
+    return remainder == 1
+  }
+
+  /// Those of the United States, Britain, Brazil and Italy, by their punctuation and letters.
+  private var isNationalID: Bool {
+    ["999-99-9999", "AA 99 99 99 A", "999.999.999-99", "AAAAAA99A99A999A"].contains(shape)
+      || (shape == "AA999999A" && text.last.map("abcd".contains) == true)
+  }
+
+  /// Bare digits could be any number, so it takes a country code or a phone's punctuation.
+  private var isPhone: Bool {
+    guard (8...15).contains(digits.count), hasShape(madeOf: "9+()-. ") else { return false }
+    if shape.hasPrefix("+") { return shape.count { $0 == "." } != 1 }
+    return shape.hasPrefix("(9") || ["999-999-9999", "999.999.9999", "999 999 9999", "9-999-999-9999"].contains(shape)
+      || (digits[0] == 0 && (10...11).contains(digits.count) && shape.contains(" ") && hasShape(madeOf: "9 "))
+  }
+
+  private var isAddress: Bool {
+    let startsWithNumber = shape.hasPrefix("9")
+    let endsWithNumber = shape.hasSuffix("9")
+    guard startsWithNumber || endsWithNumber, shape.contains(" ") else { return false }
+    let words = text.split { !$0.isLetter && !$0.isNumber }.map(String.init)
+    // In English the number comes first, and its words for a street have other meanings.
+    return (startsWithNumber ? words : Array(words.prefix(1))).contains(where: Self.streetWords.contains)
+      || words.contains { ["straße", "strasse", "straat", "gatan"].contains(where: $0.hasSuffix) }
+  }
+
+  private var isMoney: Bool {
+    guard !shape.contains("A"), case let signs = text.filter({ !$0.isNumber && !"-,. ".contains($0) }) else {
+      return false
+    }
+    return signs.count == 1 && signs.allSatisfy(\.isCurrencySymbol)
+  }
+}
+
+extension UInt8 {
+  fileprivate var isDigit: Bool { self >= 48 && self <= 57 }
+  fileprivate var isLetter: Bool { self | 32 >= 97 && self | 32 <= 122 }
+
+  fileprivate func isWordByte(or others: String) -> Bool {
+    isDigit || isLetter || self >= 128 || others.utf8.contains(self)
+  }
+}

@@ -1,0 +1,57 @@
+import StoreAPI
+import Wording
+
+/// `plan`: what a run would do. It writes nothing, and needs no key.
+package struct Preview {
+  private let runner: Runner
+  private let vault: KeyVault
+  private let tables: Tables
+  private let surveyor: Surveyor
+
+  package init(in database: OpenDatabase) {
+    runner = database.runner
+    vault = database.vault
+    tables = database.tables
+    surveyor = database.surveyor
+  }
+
+  package func plan() throws -> Plan {
+    try runner.attempting {
+      if vault.hasKey { try vault.dataKey() }
+      let planner = try tables.planner()
+      var plan = try surveyor.plan(planner, measuresAll: true)
+      guard plan.blockers.isEmpty else { return plan }
+      try addCopies(ofBegunFieldsIn: planner, to: &plan)
+      if vault.hasKey { plan.warnings += try planner.drafts.flatMap(unreadableValues) }
+      return plan
+    }
+  }
+
+  /// A run encrypts what it has begun whatever copies there are, and fails only at its end.
+  private func addCopies(ofBegunFieldsIn planner: Planner, to plan: inout Plan) throws {
+    let unfinished = tables.state.migrations.filter { $0.status == .encrypting }.map(\.id)
+    let search = try CopySearch(of: planner.drafts.map(\.record), in: tables) { $1.migration != planner.nextMigration }
+    for copy in try search.sample() {
+      if unfinished.contains(copy.original.field.migration) {
+        plan.warnings.append(copy.finding)
+      } else {
+        plan.blockers.append(copy.finding)
+      }
+    }
+  }
+
+  /// The values that a run would have to report, which only the key can tell.
+  private func unreadableValues(in draft: TableDraft) throws -> [Finding] {
+    let layout = try tables.layout(draft.record.listedFields, of: draft.record, for: .reading)
+    if layout.slots.isEmpty { return [] }
+    let tally = try tables.validate(layout, mode: .transient)
+    let faults = Outcome.statuses(ValueStatus.unreadable + [.twinDiffers])
+    return zip(layout.slots, tally.fields).filter { $1.total(of: faults) > 0 }.map { slot, counts in
+      let rows = tally.problems.filter { $0.column == slot.field.column && faults.contains($0.kind) }.prefix(5)
+      return Finding(
+        .unreadableValues, draft.record.name, slot.field.column,
+        "has values that a run will leave and report (\(counts.listing(faults))), "
+          + "as in row \(rows.map(\.row).joined(separator: ", "))", remedy: counts.remedies(for: faults))
+    }
+  }
+}

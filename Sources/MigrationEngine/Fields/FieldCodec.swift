@@ -1,0 +1,228 @@
+import FieldCrypto
+import LibraryFormats
+import StoreAPI
+
+/// One field's cells in a batch, with its format. What a value is, every transform learns here and nowhere else.
+package final class FieldCodec {
+  package let slot: TableLayout.Slot
+  let placement: any Placement
+  let coding: (any PlaintextCoding)?
+  /// Whether the last value, though not wholly sealed, had sealed parts that `opened` now holds in the clear.
+  package private(set) var isPartlySealed = false
+
+  private let position: Int
+  private let table: String
+  private let format: any ValueFormat
+  private let keyring: any Keyring
+  private let index: IndexCell?
+  /// Whether a value can be authentic under a key that would not seal it now.
+  private let hasOtherKeys: Bool
+
+  // Read for every value, so kept apart from the slot, which is costly to copy.
+  private let stored: Int
+  private let condition: Int?
+  private let rowKey: [Int]
+  private let owner: Int?
+  private let isListed: Bool
+  private let isPadded: Bool
+  private let isRollingBack: Bool
+  private let keepsForeign: Bool
+
+  private var context = RowContext()
+  private var openedBytes: [UInt8] = []
+  private var openedType = ValueType.text
+  private var resealedBytes: [UInt8] = []
+
+  package static func all(in layout: TableLayout, keyring: any Keyring) throws -> [FieldCodec] {
+    try layout.slots.indices.map { try FieldCodec(layout, position: $0, keyring: keyring) }
+  }
+
+  private init(_ layout: TableLayout, position: Int, keyring: any Keyring) throws {
+    slot = layout.slots[position]
+    placement = layout.placement(of: slot)
+    coding = slot.field.coding
+    self.position = position
+    table = layout.table.name.description
+    format = try slot.field.makeFormat(keyring: keyring, drawsAhead: true)
+    self.keyring = keyring
+    index = try IndexCell(of: slot, keyring: keyring)
+    hasOtherKeys = try layout.owner != nil || keyring.openingKeys(owner: nil).count > 1
+    stored = slot.stored
+    condition = slot.condition
+    rowKey = slot.rowKey
+    owner = layout.owner
+    isListed = slot.field.isListed
+    isPadded = slot.field.pad != nil && isListed
+    isRollingBack = slot.field.isRollingBack
+    keepsForeign = slot.field.foreign == .keep
+  }
+
+  var hasOwner: Bool { owner != nil }
+
+  /// The plaintext of the last value that was examined, if it was authentic.
+  package var opened: Value { Value(openedType, openedBytes[...]) }
+
+  package func storedValue(_ row: Int, in batch: RowBatch) -> Value? { batch[row, stored] }
+
+  package func ownValue(_ row: Int, in batch: RowBatch) -> Value? { placement.ownValue(row, in: batch) }
+
+  package func hasPlaintextBeside(_ row: Int, in batch: RowBatch) -> Bool {
+    placement.hasPlaintextBeside(row, in: batch)
+  }
+
+  /// Whether the policy wants this row's value encrypted.
+  package func applies(to row: Int, in batch: RowBatch) -> Bool {
+    guard isListed, let condition else { return isListed }
+    return batch.cell(row, condition).type != nil
+  }
+
+  package func count(_ outcome: Outcome, in tally: inout Tally) { tally.count(outcome, field: position) }
+
+  package func report(_ outcome: Outcome, _ row: Int, in batch: RowBatch, to tally: inout Tally) {
+    tally.report(
+      outcome, field: position,
+      RowProblem(kind: outcome, table: table, column: slot.field.column, row: batch.key(ofRow: row).description))
+  }
+}
+
+// Examining.
+extension FieldCodec {
+  package func examine(_ row: Int, in batch: RowBatch) throws -> ValueStatus {
+    isPartlySealed = false
+    openedBytes.removeAll(keepingCapacity: true)
+    locate(row, in: batch)
+    let status: ValueStatus
+    if let value = placement.storedValue(row, in: batch) {
+      status = try self.status(of: value, row, in: batch)
+    } else {
+      status = placement.statusOfEmpty(row, in: batch)
+    }
+    return status == .plaintext ? try statusOfPlaintext(row, in: batch) : status
+  }
+
+  /// Says whose row the next value is in. `examine` does so itself.
+  func locate(_ row: Int, in batch: RowBatch) {
+    for position in rowKey.indices { context.setKey(at: position, to: batch[row, rowKey[position]]) }
+    if let owner { context.owner = batch[row, owner]?.ownerID }
+  }
+
+  /// Whether the stored value names one of these keys.
+  package func isUnder(_ ids: [KeyID], _ row: Int, in batch: RowBatch) -> Bool {
+    batch[row, stored].map { EnvelopeTraces.keyIDs(in: $0.bytes).contains(where: ids.contains) } ?? false
+  }
+
+  private func status(of value: Value, _ row: Int, in batch: RowBatch) throws -> ValueStatus {
+    switch try format.open(value, in: context, into: &openedBytes) {
+    case .sealed(let type):
+      openedType = type
+      return placement.status(ofOpened: openedBytes, row, in: batch)
+    case .misplaced(let type):
+      openedType = type
+      return .misplaced
+    case .partlySealed(let type):
+      openedType = type
+      isPartlySealed = true
+      return .plaintext
+    case .partlyReadable(let type, let isDamaged):
+      openedType = type
+      isPartlySealed = true
+      return isDamaged ? .damaged : .foreign
+    case .damaged:
+      // What the column's type cannot stand for was never its plaintext.
+      return placement.statusOfFailed(
+        row, in: batch, applies: applies(to: row, in: batch), couldBePlaintext: format.canSeal(value))
+    case .plaintext:
+      let status = placement.status(ofUnsealed: value, row, in: batch)
+      return status == .foreign && keepsForeign ? .kept : status
+    case .foreign:
+      return keepsForeign ? .kept : .foreign
+    case .unavailable(let absence):
+      return ValueStatus(absence)
+    case .partlyUnavailable(let absence):
+      // Neither is a fault, so either would hide the plaintext beside it.
+      let isHarmless = absence == .locked || absence == .forgotten
+      return isHarmless && !isRollingBack && applies(to: row, in: batch) ? .plaintext : ValueStatus(absence)
+    case .nothingToSeal:
+      return .excluded
+    case .malformed:
+      if value.bytes.contains(Array(EnvelopeFormat.marker.utf8)) { return .damaged }
+      return applies(to: row, in: batch) ? .malformed : .excluded
+    }
+  }
+
+  /// Whether a run could seal it, and if not, why.
+  private func statusOfPlaintext(_ row: Int, in batch: RowBatch) throws -> ValueStatus {
+    guard applies(to: row, in: batch) else { return .excluded }
+    guard let value = ownValue(row, in: batch) else { return .null }
+    if !isRollingBack && KnownCiphertext.recognizing(value) != nil { return keepsForeign ? .kept : .alreadyEncrypted }
+    if try lacksKey() { return context.owner == nil ? .ownerless : .skipped }
+    // Another library's format records no type, so some values would not come back exactly.
+    if coding != nil, !format.canSeal(value) { return .inexact }
+    return .plaintext
+  }
+
+  private func lacksKey() throws -> Bool {
+    try owner != nil && (context.owner == nil || keyring.absence(of: nil, owner: context.owner) != nil)
+  }
+}
+
+// Changing. `examine` comes first, unless it says otherwise.
+extension FieldCodec {
+  /// Encrypts the row's own value. False if it would not come back exactly, and so is left.
+  func seal(_ row: Int, in batch: RowBatch) throws -> Bool {
+    guard let value = ownValue(row, in: batch), format.canSeal(value), try !lacksKey() else { return false }
+    try batch.edit(row, stored) { try format.seal(value, in: context, into: &$0) }
+    if let index, try !index.matches(coding?.normalized(value) ?? value, row, in: batch) { index.write(row, in: batch) }
+    return true
+  }
+
+  /// The stored value under the key that would seal it now. `locate` will do. Nil if nothing in it is under another of ours.
+  package func resealed(_ row: Int, in batch: RowBatch) throws -> Value? {
+    guard hasOtherKeys, let value = batch[row, stored] else { return nil }
+    resealedBytes.removeAll(keepingCapacity: true)
+    return try format.reseal(value, in: context, into: &resealedBytes).map { Value($0, resealedBytes[...]) }
+  }
+
+  package func hasStaleKey(_ row: Int, in batch: RowBatch) throws -> Bool { try resealed(row, in: batch) != nil }
+
+  /// Stores what `resealed` gives. False if that is nothing.
+  func reseal(_ row: Int, in batch: RowBatch) throws -> Bool {
+    guard let value = try resealed(row, in: batch) else { return false }
+    batch.set(row, stored, to: value)
+    return true
+  }
+
+  func lacksPadding(_ row: Int, in batch: RowBatch) -> Bool {
+    isPadded && batch[row, stored].map(format.lacksPadding) == true
+  }
+
+  /// Seals the stored value again, with the padding that it lacks. False if it lacks none.
+  func pad(_ row: Int, in batch: RowBatch) throws -> Bool {
+    guard isPadded, let value = batch[row, stored] else { return false }
+    resealedBytes.removeAll(keepingCapacity: true)
+    guard let type = try format.pad(value, in: context, into: &resealedBytes) else { return false }
+    batch.set(row, stored, to: Value(type, resealedBytes[...]))
+    return true
+  }
+
+  /// Puts `value` in the field's own column, and clears what stood beside it. Nil keeps that column as it is.
+  func restore(_ value: Value?, _ row: Int, in batch: RowBatch) {
+    placement.restore(value, row, in: batch)
+    clearIndex(row, in: batch)
+  }
+
+  package func clearIndex(_ row: Int, in batch: RowBatch) { index?.clear(row, in: batch) }
+
+  /// Rows that `when` leaves in plaintext are indexed too, so that one search finds both kinds.
+  func hasStaleIndex(for status: ValueStatus, _ row: Int, in batch: RowBatch) throws -> Bool {
+    guard let index, isListed else { return false }
+    switch status {
+    case .sealed, .twinDiffers: return try !index.matches(batch[row, stored] == nil ? nil : opened, row, in: batch)
+    case .null, .excluded: return try !index.matches(ownValue(row, in: batch), row, in: batch)
+    default: return false
+    }
+  }
+
+  /// `hasStaleIndex` comes first.
+  func writeIndex(_ row: Int, in batch: RowBatch) { index?.write(row, in: batch) }
+}

@@ -1,0 +1,41 @@
+import StoreAPI
+
+/// Gives a table the columns, indexes and guard that its fields need. Undone, it puts the schema back.
+struct SchemaStep: Step {
+  let phase = Phase.prepare
+  /// The step that it makes room for, and that has to be wholly undone before it is.
+  let values: ValueStep
+  /// What the schema lacks. Nil for a table that the policy does not list, which can only lose its guard.
+  var missing: [SchemaEdit]?
+
+  var tableID: Int { values.tableID }
+
+  func isDone(in tables: Tables) -> Bool { edits(in: tables).isEmpty }
+
+  func describe(_ direction: Plan.Direction, in entry: inout Plan.Table, on tables: Tables) throws {
+    guard let catalog = tables.catalog.tables[values.table.name] else { return }
+    let edits = direction == .run ? edits(in: tables) : inverses(in: catalog)
+    entry.changes = try tables.store.changes(for: edits, on: catalog)
+  }
+
+  func apply(in context: StepContext) throws -> StepResult {
+    try context.reporter.pacer.checkStop()
+    if let table = context.ledger.state[table: tableID] {
+      try context.tables.apply(edits(in: context.tables), to: table)
+    }
+    return StepResult()
+  }
+
+  private func edits(in tables: Tables) -> [SchemaEdit] {
+    if let missing { return missing }
+    guard let table = tables.state[table: tableID], table.listedFields.isEmpty else { return [] }
+    return tables.catalog.tables[table.name].map(table.guardEdits) ?? []
+  }
+
+  private func inverses(in catalog: TableCatalog) -> [SchemaEdit] {
+    var marked = values.table
+    marked.updateFields { if values.columns.contains($0.column) { $0.isRollingBack = true } }
+    let edits = marked.guardEdits(in: catalog) + values.table.edits(undoneWith: values.columns).map(\.inverse)
+    return edits.filter { $0.kind == .index || $0.kind == .guard || catalog[column: $0.name] != nil }
+  }
+}

@@ -1,0 +1,49 @@
+import FieldCrypto
+import MigrationEngine
+import StoreAPI
+
+/// What one job needs to get at owners' keys: the table, and the main keys that they are wrapped under.
+final class OwnerKeySource {
+  /// Each key takes a locked page of memory.
+  private static let cacheLimit = 1024
+
+  let main: any Keyring
+  /// Nil until a run has made it.
+  let table: OwnerKeyTable?
+  let access: OwnerAccess?
+  private let store: any Store
+  private let hasState: Bool
+  private let current: OwnerKeyWrapper?
+  private let wrappers: [KeyID: OwnerKeyWrapper]
+  /// By owner. An entry counts only while its row is as it was.
+  private var unwrapped: [OwnerID: (row: WrappedOwnerKey, key: EncryptionKey)] = [:]
+
+  init(main: any Keyring, table: TableCatalog?, access: OwnerAccess?, store: any Store) throws {
+    self.main = main
+    self.access = access
+    self.store = store
+    self.table = try table.map { try OwnerKeyTable($0, in: store) }
+    hasState = try store.hasState()
+    let keys = try main.openingKeys(owner: nil)
+    wrappers = Dictionary(try keys.map { ($0.id, try OwnerKeyWrapper($0)) }) { first, _ in first }
+    current = try keys.first.map(OwnerKeyWrapper.init)
+  }
+
+  var hasMainKey: Bool { current != nil }
+
+  func wrap(_ key: EncryptionKey, for owner: OwnerID) throws -> WrappedOwnerKey {
+    guard let current else { throw CryptoError.missingKey(.values) }
+    return try current.wrap(key, for: owner.description)
+  }
+
+  /// Nil unless it is under one of our main keys.
+  func unwrap(_ row: WrappedOwnerKey) throws -> EncryptionKey? {
+    if let known = unwrapped[row.ownerID], known.row == row { return known.key }
+    guard let key = try row.mainKeyID.flatMap({ wrappers[$0] })?.unwrap(row) else { return nil }
+    if unwrapped.count == Self.cacheLimit { unwrapped.removeAll(keepingCapacity: true) }
+    unwrapped[row.ownerID] = (row, key)
+    return key
+  }
+
+  func isErased(_ id: KeyID) throws -> Bool { try hasState && store.hasRecord(named: id.description, in: .erasures) }
+}

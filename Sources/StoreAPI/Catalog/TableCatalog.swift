@@ -1,0 +1,146 @@
+import FieldCrypto
+
+/// One table's columns, keys and indexes, and what its dialect finds dangerous about them.
+package struct TableCatalog: Sendable {
+  package var name: TableName
+  package var dialect: any TableDialect
+  package var columns: [TableColumn] = []
+  /// Keys that identify every row, best first.
+  package var keys: [WalkKey] = []
+  package var indexes: [TableIndex] = []
+  package var hazards: [Hazard] = []
+  package var suspicions: [Suspicion] = []
+  package var columnLists: [any ColumnList] = []
+  package var hasGuard = false
+  /// A partition, or a table in which a virtual table keeps its rows.
+  package var isPartOfAnother = false
+  /// The space that it takes with its indexes, where the catalog knows.
+  package var bytes = 0
+  /// Its schema and what hangs on it, as text that only changes when they do.
+  package var definition = ""
+
+  package init(name: TableName, dialect: any TableDialect) {
+    self.name = name
+    self.dialect = dialect
+  }
+
+  package subscript(column name: String) -> TableColumn? { columns.first { $0.name == name } }
+
+  /// False if something keeps us from reading all its rows.
+  package var isReadable: Bool { !hazards.contains(where: \.blocksTable) }
+
+  /// The key to page by: `preferred` while it still identifies every row, else the best one that avoids `excluded`.
+  package func walkKey(preferring preferred: [String], avoiding excluded: Set<String>) -> WalkKey? {
+    key(on: preferred) ?? keys.first { excluded.isDisjoint(with: $0.names) }
+  }
+
+  /// The key with exactly these columns, in any order.
+  package func key(on names: [String]) -> WalkKey? { keys.first { Set($0.names) == Set(names) } }
+}
+
+package struct TableColumn: Sendable {
+  package var name: String
+  package var type: ColumnType
+  package var isNullable = true
+  /// False where the type must be widened before it can hold an envelope.
+  package var holdsAnyText = true
+  package var holdsBlobs = true
+  /// Whether it may serve as a version column.
+  package var holdsIntegers = true
+  package var isGenerated = false
+  /// Generated from a sequence, so that an INSERT may still give its value.
+  package var isIdentity = false
+  /// Whether new rows take it from a counter that never goes back.
+  package var hasCounter = false
+
+  package init(name: String, type: ColumnType) {
+    self.name = name
+    self.type = type
+  }
+
+  package init(rowid name: String) {
+    self.init(name: name, type: ColumnType(sql: "integer", base: "integer"))
+    type.encoding = .int
+  }
+}
+
+/// All that is needed to give a widened column its type back. It is stored in the state.
+package struct ColumnType: Equatable, Codable, Sendable {
+  /// As declared, with its size.
+  package var sql: String
+  /// With no size and no domain: a cast to it cannot truncate.
+  package var base: String
+  package var encoding = ValueShape.text
+  package var collation: String?
+  package var storage: String?
+  package var compression: String?
+
+  package init(sql: String, base: String) {
+    self.sql = sql
+    self.base = base
+  }
+}
+
+/// Columns whose values are unique together and never NULL.
+package struct WalkKey: Equatable, Sendable {
+  package struct Column: Equatable, Sendable {
+    package var name: String
+    /// The collation under which the key is unique, where it may differ from the column's.
+    package var collation: String?
+
+    package init(name: String, collation: String? = nil) {
+      self.name = name
+      self.collation = collation
+    }
+  }
+
+  package var columns: [Column]
+  /// SQLite's implicit rowid may change between runs, so nothing may be saved, bound or repaired by it.
+  package var isImplicit: Bool
+
+  package init(_ columns: [Column], isImplicit: Bool = false) {
+    self.columns = columns
+    self.isImplicit = isImplicit
+  }
+
+  package var names: [String] { columns.map(\.name) }
+}
+
+package struct TableIndex: Sendable {
+  package struct Term: Sendable {
+    /// As it would stand in CREATE INDEX or GROUP BY.
+    package var sql: String
+    /// The column, if the term is that column or only changes its letter case.
+    package var column: String?
+    /// The normalization that a blind index needs to find the same values equal.
+    package var needs: BlindIndex.Normalization?
+    /// The columns that any other expression reads.
+    package var reads: [String] = []
+
+    package init(sql: String) {
+      self.sql = sql
+    }
+  }
+
+  package var name: String
+  package var terms: [Term] = []
+  /// Columns that are stored in it without being part of its key.
+  package var included: [String] = []
+  package var isUnique = false
+  package var treatsNullsAsEqual = false
+  /// False for what an interrupted build left behind.
+  package var isValid = true
+  package var predicate: String?
+  /// The columns whose values the predicate reads. A test for NULL reads none.
+  package var predicateReads: [String] = []
+  package var longestEntry: Int?
+  /// How to be rid of it.
+  package var removal: String
+
+  package init(name: String, removal: String) {
+    self.name = name
+    self.removal = removal
+  }
+
+  package func covers(_ column: String) -> Bool { terms.contains { $0.column == column } }
+}

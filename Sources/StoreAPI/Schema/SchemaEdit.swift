@@ -1,0 +1,109 @@
+import FieldCrypto
+
+/// One thing that we do to an application's schema, said in no dialect. It is stored in the state, and its SQL is
+/// made anew each time, because the views and names around it may have changed since.
+package struct SchemaEdit: Equatable, Codable, Sendable {
+  /// In the order in which they are applied.
+  package enum Kind: String, CaseIterable, Codable, Sendable {
+    case widen, allowNull, versionColumn, textColumn, index, `guard`
+  }
+
+  package struct Index: Equatable, Codable, Sendable {
+    package var terms: [String]
+    package var isUnique: Bool
+    package var predicate: String?
+
+    package init(terms: [String], isUnique: Bool, predicate: String? = nil) {
+      self.terms = terms
+      self.isUnique = isUnique
+      self.predicate = predicate
+    }
+  }
+
+  /// A trigger that rejects plaintext written into an encrypted row.
+  package struct Guard: Equatable, Codable, Sendable {
+    package var versionColumn: String?
+    /// Columns that hold ciphertext in every row whose version is 1.
+    package var columns: [String]
+    /// Columns that are encrypted in some rows only, so that only the old value tells.
+    package var conditionalColumns: [String]
+    /// How ciphertext starts, for the columns that do not hold envelopes.
+    package var prefixes: [String: String] = [:]
+    /// True if some of the columns hold padded envelopes, whose `alg` differs.
+    package var takesPadding: Bool?
+
+    package init(
+      versionColumn: String? = nil, columns: [String], conditionalColumns: [String], prefixes: [String: String] = [:],
+      takesPadding: Bool? = nil
+    ) {
+      self.versionColumn = versionColumn
+      self.columns = columns
+      self.conditionalColumns = conditionalColumns
+      self.prefixes = prefixes
+      self.takesPadding = takesPadding
+    }
+
+    /// What an envelope is known by, whatever the order of its members.
+    package var envelopeMark: String { "\"\(EnvelopeFormat.marker)" + (takesPadding == true ? "" : "\"") }
+  }
+
+  /// An object that was re-created around a change of type, as the catalog printed it before and after.
+  package struct Redefinition: Equatable, Codable, Sendable {
+    package var object: String
+    package var before: String
+    package var after: String
+    /// True for an object, such as a view, that changes of other columns and tables may re-create too.
+    package var isShared: Bool?
+
+    package init(object: String, before: String, after: String, isShared: Bool?) {
+      self.object = object
+      self.before = before
+      self.after = after
+      self.isShared = isShared
+    }
+  }
+
+  package var kind: Kind
+  /// The column or index.
+  package var name: String
+  /// The fields that it serves; it is undone with any of them. With none, it is undone with the table's last field.
+  package var fields: [String] = []
+  /// What a widened column was.
+  package var type: ColumnType?
+  /// True if the column is added for, or widened to, bytes and not text.
+  package var isBinary: Bool?
+  package var index: Index?
+  package var trigger: Guard?
+  package var redefinitions: [Redefinition]?
+  package var isUndo = false
+
+  package init(
+    kind: Kind, name: String, fields: [String] = [], type: ColumnType? = nil, isBinary: Bool? = nil,
+    index: Index? = nil, trigger: Guard? = nil
+  ) {
+    self.kind = kind
+    self.name = name
+    self.fields = fields
+    self.type = type
+    self.isBinary = isBinary
+    self.index = index
+    self.trigger = trigger
+  }
+
+  package var inverse: SchemaEdit {
+    var inverse = self
+    inverse.isUndo.toggle()
+    return inverse
+  }
+
+  package func isSameObject(as other: SchemaEdit) -> Bool { kind == other.kind && name == other.name }
+}
+
+extension [SchemaEdit] {
+  /// Undoing comes first and runs backwards, so that nothing is removed before what rests on it.
+  package var inApplicationOrder: [SchemaEdit] {
+    let kinds = SchemaEdit.Kind.allCases
+    return kinds.reversed().flatMap { kind in reversed().filter { $0.isUndo && $0.kind == kind } }
+      + kinds.flatMap { kind in filter { !$0.isUndo && $0.kind == kind } }
+  }
+}
