@@ -56,9 +56,8 @@ struct MigrationHistoryTests {
     let app = try Workspace(engine)
     let pristine = try app.dump(.withState)
     try app.migrator("run")
-    for flags in ["--purge", "--purge --all --table customers"] {
-      try app.migrator("rollback \(flags)", exits: 2, saying: "removes all of migrator's state")
-    }
+    try app.migrator("rollback --purge", exits: 2, saying: "removes all of migrator's state")
+    try app.migrator("rollback --purge --all --table customers", exits: 2, saying: "cannot be used with --table")
     #expect(try app.dump().sealed == 40)
     try app.migrator("rollback --all --purge")
     try app.expectDump(pristine)
