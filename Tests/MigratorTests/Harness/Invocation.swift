@@ -26,7 +26,9 @@ struct Invocation {
   /// Waits for the end, and requires that status unless it is nil. No output may ever hold a secret.
   /// `reason` has to be part of what it printed.
   @discardableResult
-  func finish(exits status: Int32? = 0, saying reason: String? = nil, sourceLocation: SourceLocation = #_sourceLocation) throws -> Output {
+  func finish(
+    exits status: Int32? = 0, saying reason: String? = nil, sourceLocation: SourceLocation = #_sourceLocation
+  ) throws -> Output {
     var output = try process.wait()
     let printed = output.standardOutput + output.standardError
     let leaked = [Fixture.secret, Fixture.key].filter { printed.contains($0) }
