@@ -185,13 +185,4 @@ package struct TableDraft {
     }
   }
 
-  private func chooseKey(_ catalog: Catalog) throws(PolicyError) -> WalkKey? {
-    guard let written = entry.key else {
-      return table.walkKey(preferring: record.key, avoiding: record.rewrittenColumns) ?? table.keys.first
-    }
-    if let rowid = table.key(on: written.map { SQLText.folded($0.value) }), rowid.isImplicit { return rowid }
-    var names: [String] = []
-    for name in written { names.append(try catalog.resolve(name, in: table).name) }
-    return table.key(on: names)
-  }
 }

@@ -8,16 +8,6 @@ extension TableFacts {
       + moneyArrays
   }
 
-  private var keyColumns: [Hazard] {
-    indexes.filter { $0.isPrimary || $0.isReplicaIdentity }.flatMap { index in
-      index.keyTerms.compactMap(\.column).map {
-        .blocker(
-          .keyColumn, $0, .always, "is part of the \(index.isPrimary ? "primary key" : "replica identity")",
-          remedy: "give the table a key that is not sensitive, or take the column out of the policy")
-      }
-    }
-  }
-
   private var partitionKeys: [Hazard] {
     (relation.partitionKeys ?? []).flatMap { table.columns(readBy: $0) }.uniqued().map {
       .blocker(

@@ -15,6 +15,16 @@ extension TableFacts {
     return keys.filter(isProven) + unproven
   }
 
+  var keyColumns: [Hazard] {
+    indexes.filter { $0.isPrimary || $0.isReplicaIdentity }.flatMap { index in
+      index.keyTerms.compactMap(\.column).map {
+        .blocker(
+          .keyColumn, $0, .always, "is part of the \(index.isPrimary ? "primary key" : "replica identity")",
+          remedy: "give the table a key that is not sensitive, or take the column out of the policy")
+      }
+    }
+  }
+
   var unprovenKeys: [Hazard] {
     let keys = indexes.compactMap { $0.walkKey(in: table) }
     guard !keys.contains(where: isProven), let key = keys.first else { return [] }

@@ -19,14 +19,6 @@ extension SQLiteTable {
       remedy: "move the values to an ordinary table, or take it out of the policy")
   }
 
-  private func keyColumns() -> [Hazard] {
-    primaryKey.map {
-      .blocker(
-        .keyColumn, $0.name, .always, "is part of the primary key",
-        remedy: "re-create \(name) with another primary key, or take the column out of the policy")
-    }
-  }
-
   private func strictTypes() -> [Hazard] {
     [(Hazard.Scope.asText, "text"), (.asBytes, "blob")].flatMap { scope, type in
       columns.filter { isStrict && ![type, "any"].contains(SQLText.folded($0.type)) }.map {
@@ -53,23 +45,6 @@ extension SQLiteTable {
     columns.filter(\.isGenerated).flatMap { column in
       [.generated(column.name)]
         + columns(readBy: text.generation(of: column.name)).map { .generationSource($0, of: column.name, in: name) }
-    }
-  }
-
-  /// At either end. One that names no parent column refers to the primary key, which is blocked anyway.
-  func foreignKeys() throws -> [Hazard] {
-    try objects.filter { $0.type == "table" }.flatMap { child in
-      try connection.rows(#"SELECT "table", "from", "to" FROM pragma_foreign_key_list(?)"#, child.name) { row in
-        let parent = row.text(0)
-        let from = row.text(1)
-        let to = row.text(2)
-        let ends = (child.belongs(to: name.name) ? [from] : []) + (parent.isSameName(as: name.name) ? [to] : [])
-        return columnNames.filter { ends.contains(where: $0.isSameName) }.map {
-          Hazard.foreignKey(
-            $0, named: "from \(child.name).\(from) to \(parent)", removal: "re-create \(child.name) without that key")
-        }
-      }
-      .joined()
     }
   }
 

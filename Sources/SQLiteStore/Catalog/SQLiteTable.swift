@@ -107,18 +107,4 @@ struct SQLiteTable {
     return described
   }
 
-  private func keys() throws -> [WalkKey] {
-    var keys = rowidColumn.map { [WalkKey([.init(name: $0)])] } ?? []
-    for index in indexes.filter(\.isPrimaryKey) + indexes.filter({ !$0.isPrimaryKey }) {
-      guard let key = index.key else { continue }
-      let nullable = columns.filter { key.names.contains($0.name) && !$0.isNotNull && $0.name != rowidColumn }
-      if try nullable.isEmpty || (index.isPrimaryKey && !holdsNull(in: nullable)) { keys.append(key) }
-    }
-    return keys + (rowidName.map { [WalkKey([.init(name: $0)], isImplicit: true)] } ?? [])
-  }
-
-  private func holdsNull(in columns: [Column]) throws -> Bool {
-    let tests = columns.map { "\(SQLText.quote($0.name)) IS NULL" }.joined(separator: " OR ")
-    return try connection.integer("SELECT 1 FROM \(name.sql) WHERE \(tests) LIMIT 1") == 1
-  }
 }
