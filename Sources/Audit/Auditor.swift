@@ -19,18 +19,20 @@ package struct Auditor {
     statusReader = StatusReader(in: database)
   }
 
-  /// Without `verifies` it reads our own tables alone, so it needs no key and waits for no run.
+  /// Without `verifies` it reads no row of the application's, so it needs no key and waits for no run.
   package func evidence(version: String, verifies: Bool) throws -> Evidence {
     let verification = verifies ? try verifier.perform() : nil
     return try runner.attempting(describesTables: verifies) {
       let status = try statusReader.loaded()
       let now = Date()
-      let tables = zip(state.tables, status.tables).map { table, progress in
+      let tables = try zip(state.tables, status.tables).map { table, progress in
         let validation =
           if let verification { verification.validation(of: table, at: now) } else {
             standingValidation(of: table, after: status.history)
           }
-        return Evidence.Table(table, phase: progress.phase, validation: validation)
+        var entry = Evidence.Table(table, phase: progress.phase, validation: validation)
+        entry.lostEnforcement = status.isRunning ? [] : try lostEnforcement(of: table)
+        return entry
       }
       var evidence = Evidence(
         engine: status.engine, database: status.database, generatedAt: now.timestamp, version: version,
@@ -50,6 +52,13 @@ package struct Auditor {
       evidence.verdict = Verdict(on: evidence)
       return evidence
     }
+  }
+
+  private func lostEnforcement(of table: ProtectedTable) throws -> [String] {
+    let hasAny = table.isGuarded || table.fields.contains { $0.indexColumn != nil }
+    guard hasAny, tables.catalog.names.contains(table.name) else { return [] }
+    try tables.refresh(table.name)
+    return tables.lostEnforcement(of: table).map(\.message)
   }
 
   /// The recorded validation, less the counts that our own commands have made void since.

@@ -19,6 +19,8 @@ package struct Evidence: Encodable, Sendable {
     var rows: Int?
     var fields: [Field]
     var scrub: Scrub
+    /// The guard and the indexes that it has lost.
+    var lostEnforcement: [String] = []
   }
 
   struct Field: Encodable, Sendable {

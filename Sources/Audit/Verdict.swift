@@ -25,7 +25,8 @@ extension Verdict {
     let counts = evidence.fields.compactMap(\.field.counts).reduce(OutcomeCounts(), +)
     let coverage = Coverage(counts)
     let objections: [(status: Status, reasons: [String])] = [
-      (.faults, evidence.faults), (.unfinished, evidence.unfinishedWork), (.notValidated, evidence.gaps),
+      (.faults, evidence.faults + evidence.tables.flatMap(\.lostEnforcement).map { $0 + "." }),
+      (.unfinished, evidence.unfinishedWork), (.notValidated, evidence.gaps),
       (.nothingEncrypted, evidence.emptiness(coverage)), (.plaintextRemains, evidence.remainingPlaintext),
     ]
     status = objections.first { !$0.reasons.isEmpty }?.status ?? .encrypted

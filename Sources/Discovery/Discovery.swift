@@ -114,7 +114,8 @@ package struct Discovery {
     for column in columns {
       let values = sample?.values[column.name]?.filter { $0.type != .blob }.compactMap { SampledText($0.bytes) }
       switch classifier.verdict(on: column, values: values ?? []) {
-      case .sensitive(let kind, let reason): proposal.add(column.name, kind: kind, reason: reason)
+      case .sensitive(let kind, let reason):
+        proposal.add(column.name, kind: kind, reason: reason, isOftenEmpty: sample?.isOftenEmpty(column.name) == true)
       case .skipped(let reason): proposal.skipped.append((column.name, reason))
       case nil: continue
       }
@@ -140,7 +141,7 @@ package struct Discovery {
     guard !names.isEmpty else { return nil }
     var cause = "it has no key to read them by"
     do {
-      if let key = table.keys.first(where: \.isImplicit) ?? table.keys.first {
+      if let key = table.keys.first(where: { $0.isImplicit && !$0.isMoving }) ?? table.keys.first {
         return try RowSample(of: names, in: table, by: key, from: tables.store)
       }
     } catch let error as StoreError where !error.isTransient {

@@ -46,6 +46,8 @@ struct PolicyWriter {
       options.append(steps.isEmpty ? "lookup: {}" : "lookup: {normalize: [\(steps.joined(separator: ", "))]}")
     }
     if let pad = field.pad { options.append("pad: \(pad)") }
+    if field.empty == .keep { options.append("empty: keep") }
+    if field.checks == .drop { options.append("checks: drop") }
     if let context = field.context { options.append("context: \(context.value.asYAMLScalar)") }
     if let twin = field.into { options.append("into: \(twin.value.asYAMLScalar)") }
     if !field.paths.isEmpty {
@@ -74,7 +76,7 @@ struct PolicyWriter {
       table.append("  version_column: \(entry.versionColumn?.value.asYAMLScalar ?? "none")")
     }
     if let context = entry.context { table.append("  context: \(context.value.asYAMLScalar)") }
-    if entry.isGuarded { table.append("  guard: true") }
+    if entry.isGuarded == true { table.append("  guard: true") }
     let fields =
       entry.fields.map { "\(Self.entry(for: $0))  # as a run has recorded it" }
       + proposal.candidates.flatMap { lines(of: $0, in: proposal.table.name) }
@@ -101,6 +103,9 @@ struct PolicyWriter {
       ]
     }
     if candidate.field.lookup != nil { notes.append("Its unique index moves to a blind index.") }
+    if candidate.field.checks == .drop {
+      notes.append("A CHECK on it is set aside, so the application has to test its values.")
+    }
     return notes.map(\.asYAMLComment) + [line]
   }
 }

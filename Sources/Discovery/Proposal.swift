@@ -49,11 +49,15 @@ struct Proposal {
 
   var listed: [Candidate] { candidates.filter { $0.blocker == nil } }
 
-  mutating func add(_ column: String, kind: DataKind, reason: String) {
+  mutating func add(_ column: String, kind: DataKind, reason: String, isOftenEmpty: Bool = false) {
     var field = FieldPolicy(name: Located(column))
     let terms = table.indexes.filter { $0.isUnique && $0.isValid }.flatMap(\.terms).filter { $0.column == column }
     if !terms.isEmpty { field.lookup = FieldPolicy.Lookup(normalize: terms.compactMap(\.needs).uniqued()) }
     field.sensitivity = kind.sensitivity
+    let isTestedForEmpty = table.indexes.contains {
+      $0.testsOnlyForEmpty(column, bracketsQuote: table.dialect.bracketsQuote)
+    }
+    if isOftenEmpty || isTestedForEmpty || table[column: column]?.defaultsToEmpty == true { field.empty = .keep }
     var candidate = Candidate(field: field, kind: kind, reason: reason)
     // To a policy, two spellings of one letter are the same name.
     let isAmbiguous = table.columns.count { $0.name == column } > 1
@@ -85,7 +89,7 @@ struct Proposal {
     for index in candidates.indices { candidates[index].blocker = candidates[index].blocker ?? finding }
   }
 
-  /// Asks the planner until it has no objection. Each round gives a twin to some candidate, or gives one up.
+  /// Asks the planner until it has no objection. Each round changes some candidate's settings, or gives one up.
   mutating func resolve(on tables: Tables, by surveyor: Surveyor) throws {
     while !listed.isEmpty {
       let trial = try Trial(of: entry, on: tables, by: surveyor)
@@ -118,7 +122,9 @@ struct Proposal {
     }
     guard let first = own.first else { return false }
     let permanent = own.first { $0.column == nil || Self.permanentBlockers.contains($0.code) }
-    if permanent == nil, candidate.twinCause == nil {
+    if permanent == nil, candidate.field.checks == .keep, own.contains(where: { $0.code == .checkConstraint }) {
+      candidate.field.checks = .drop
+    } else if permanent == nil, candidate.twinCause == nil {
       let names = (1...).lazy.map { "\(column)_ciphertext" + ($0 == 1 ? "" : "_\($0)") }
       candidate.field.into = names.first { name in !table.columns.contains { catalog.sameName($0.name, name) } }
         .map { Located($0) }

@@ -11,6 +11,13 @@ package struct RowSample {
   /// By column, without NULLs.
   package private(set) var values: [String: [Value]] = [:]
 
+  /// Whether the empty string stands for "none" in a column, as it does in one row of twenty.
+  func isOftenEmpty(_ column: String) -> Bool {
+    let all = values[column] ?? []
+    let empty = all.count { $0.bytes.isEmpty && $0.type == .text }
+    return empty > 0 && empty * 20 >= all.count
+  }
+
   /// Under an integer key the pages are spread from the first row to the last, since a column that was added later
   /// is empty in the early rows. Under any other key they are the first pages.
   package init(of columns: [String], in table: TableCatalog, by key: WalkKey, from store: any RowStore) throws {

@@ -16,6 +16,18 @@ package struct FieldPolicy: Equatable, Sendable {
     case keep
   }
 
+  /// What becomes of the empty string.
+  package enum Empty: String, CaseIterable, Sendable {
+    case encrypt
+    case keep
+  }
+
+  /// What becomes of the CHECKs that read the field.
+  package enum Checks: String, CaseIterable, Sendable {
+    case keep
+    case drop
+  }
+
   /// A blind index, which keeps equality searches and uniqueness working.
   package struct Lookup: Equatable, Codable, Sendable {
     /// Applied in order before hashing.
@@ -51,6 +63,8 @@ package struct FieldPolicy: Equatable, Sendable {
   package var context: Located<String>?
   /// Nil where the policy does not say.
   package var pad: Pad?
+  package var empty = Empty.encrypt
+  package var checks = Checks.keep
   /// Nil for the envelope.
   package var library: LibrarySettings?
   /// The values inside a JSON document to encrypt; with none, the whole value is.

@@ -12,7 +12,8 @@ package struct TablePolicy: Equatable, Sendable {
   package var versionColumn: Located<String>? = Located(TablePolicy.defaultVersionColumn)
   /// An SQL condition that every field's rows must meet.
   package var when: Located<String>?
-  package var isGuarded = false
+  /// Nil leaves it to the schema: a table is guarded if its uniqueness rests on a blind index.
+  package var isGuarded: Bool?
   package var renamedFrom: Located<String>?
   /// What its values and indexes are bound to, in place of its name.
   package var context: Located<String>?

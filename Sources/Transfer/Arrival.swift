@@ -47,7 +47,10 @@ package struct Arrival {
       guard let source = incoming.first(where: { $0.name == draft.record.name }) else { continue }
       let record = try self.record(of: draft, like: source)
       let edits = try draft.edits(in: tables.catalog).filter { $0.kind != .guard }
-      newcomers.append((record, edits + record.guardEdits(in: draft.table)))
+      // Rows of owners who hold their keys may still be plaintext.
+      let isComplete = record.progress.isValidated && !record.hasOwners
+      newcomers.append(
+        (record, edits + record.guardEdits(in: draft.table, for: isComplete ? .validatedRows : .unvalidatedRows)))
     }
   }
 

@@ -46,7 +46,8 @@ package final class Import {
       return loaded
     }
     try tables.requireNoRotationOrRollback()
-    if let unfinished = ledger.state.liveMigrations.first(where: { $0.status == .encrypting }) {
+    if let unfinished = ledger.state.liveMigrations.first(where: { $0.status == .encrypting || $0.status == .prepared })
+    {
       throw MigrationError(
         .usage, "migration \(unfinished.id) is unfinished", hint: "finish it with `\(command: .run)`")
     }

@@ -1,6 +1,6 @@
 /// Something that advice can tell its reader to do.
 package enum Operation: String, CaseIterable, Sendable {
-  case decrypt, finalize, keygen, plan, rollback, rotate, run, status, verify
+  case decrypt, finalize, keygen, plan, prepare, rollback, rotate, run, status, verify
   case initialize = "init"
   case keysAdd = "keys add"
   case keysExport = "keys export"

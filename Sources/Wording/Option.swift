@@ -26,6 +26,7 @@ package struct Option: Equatable, Sendable {
   package static let ignoreUnlisted = Option("ignore unlisted")
   package static let includeOwnerless = Option("include ownerless")
   package static let keepExcluded = Option("keep excluded")
+  package static let keepSchema = Option("keep schema")
   package static let keyCommand = Option("key command")
   package static let keyFile = Option("key file")
   package static let lookup = Option("lookup")

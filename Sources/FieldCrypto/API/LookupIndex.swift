@@ -6,12 +6,14 @@
 ///
 /// Any number of threads may use it at once. Every error is a ``FieldCryptoError``.
 public struct LookupIndex: Sendable {
-  /// A step of the policy's `normalize`. None of them knows Unicode.
+  /// A step of the policy's `normalize`.
   public struct Normalization: Hashable, Sendable {
     package let rule: BlindIndex.Normalization
 
     /// Turns `A` to `Z` into `a` to `z`.
     public static let lowercase = Normalization(rule: .lowercase)
+    /// Lowers every letter that Unicode has, as `citext` and Postgres's `lower()` compare.
+    public static let casefold = Normalization(rule: .casefold)
     /// Removes white space from both ends.
     public static let trim = Normalization(rule: .trim)
     /// Keeps only `0` to `9`.

@@ -2,9 +2,10 @@ import Primitives
 
 /// One field's blind index: a keyed hash that finds equal values without decrypting them. It serves one thread.
 package final class BlindIndex {
-  /// A step that makes values equal before they are hashed. The rules are ASCII only, so any language can repeat them.
+  /// A step that makes values equal before they are hashed. Any language can repeat the rules.
   package enum Normalization: String, CaseIterable, Sendable, Codable {
     case lowercase
+    case casefold
     case trim
     case digits
   }
@@ -27,10 +28,30 @@ package final class BlindIndex {
   package static func normalized(_ bytes: ArraySlice<UInt8>, by steps: [Normalization]) -> [UInt8] {
     steps.reduce(Array(bytes)) { bytes, step in
       switch step {
-      case .lowercase: bytes.map { (UInt8(ascii: "A")...UInt8(ascii: "Z")).contains($0) ? $0 | 0x20 : $0 }
+      case .lowercase: lowercasedASCII(bytes)
+      case .casefold: casefolded(bytes)
       case .trim: Array(bytes.trimmingASCIIWhiteSpace)
       case .digits: bytes.filter { (UInt8(ascii: "0")...UInt8(ascii: "9")).contains($0) }
       }
     }
+  }
+
+  private static func lowercasedASCII(_ bytes: [UInt8]) -> [UInt8] {
+    bytes.map { (UInt8(ascii: "A")...UInt8(ascii: "Z")).contains($0) ? $0 | 0x20 : $0 }
+  }
+
+  /// The C library and ICU lower a final Σ and İ in different ways. What either finds equal is equal here.
+  private static func casefolded(_ bytes: [UInt8]) -> [UInt8] {
+    guard bytes.contains(where: { $0 >= 0x80 }), let text = String(validating: bytes, as: UTF8.self) else {
+      return lowercasedASCII(bytes)
+    }
+    return Array(text.lowercased().utf8).replacing("ς".utf8, with: "σ".utf8).replacing("i\u{307}".utf8, with: "i".utf8)
+  }
+}
+
+extension [BlindIndex.Normalization] {
+  /// Whether these steps find equal whatever `step` does. Digits alone are left of any letter case and any space.
+  package func covers(_ step: Element) -> Bool {
+    contains(step) || contains(.digits) || (step == .lowercase && contains(.casefold))
   }
 }

@@ -47,7 +47,7 @@ package struct DryRun {
 
     let isThrowaway = vault.key == nil && ledger.state.key == nil
     if isThrowaway { vault.key = try EncryptionKey.generate() }
-    let unfinished = ledger.state.liveMigrations.first { $0.status == .encrypting }
+    let unfinished = ledger.state.liveMigrations.first { $0.status == .encrypting || $0.status == .prepared }
     let before = try planner.drafts.map { try fingerprint($0, refusesCiphertext: isThrowaway) }
 
     var summary = try run.attempt()
@@ -93,7 +93,7 @@ package struct DryRun {
     return summary
   }
 
-  private func difference(in draft: TableDraft, from before: [UInt8], comparesSchema: Bool) throws -> String? {
+  private func difference(in draft: TableDraft, from before: UInt128, comparesSchema: Bool) throws -> String? {
     let definition = try tables.refresh(draft.record.name).definition
     if try fingerprint(draft) != before { return "values" }
     let isUntracked = ledger.state[table: draft.record.id] == nil
@@ -101,13 +101,13 @@ package struct DryRun {
   }
 
   /// A digest of every column that the application owns, with sealed values opened.
-  private func fingerprint(_ draft: TableDraft, refusesCiphertext: Bool = false) throws -> [UInt8] {
+  private func fingerprint(_ draft: TableDraft, refusesCiphertext: Bool = false) throws -> UInt128 {
     var layout = try tables.layout(draft.record.fields.filter { $0.twin == nil }, of: draft.record, for: .fingerprint)
     let ours = draft.record.rewrittenColumns.subtracting(draft.record.fields.filter { $0.twin != nil }.map(\.column))
     layout.include(draft.table.columns.filter { !ours.contains($0.name) && !$0.isGenerated }.map(\.name))
-    let digest = try Digest()
+    let sum = Fingerprinter.Sum()
     let tally = try tables.walk(layout, in: .compare, mode: .locked, isSilent: true) { [layout] in
-      try Fingerprinter(layout, keyring: $0, digest: digest)
+      try Fingerprinter(layout, keyring: $0, addingTo: sum)
     }
     if refusesCiphertext && layout.slots.contains(where: { $0.field.library == nil }) && tally.counts[.foreign] > 0 {
       throw MigrationError(
@@ -120,6 +120,6 @@ package struct DryRun {
           .nothingToTry, draft.record.name, slot.field.column, "has no value, so the dry run proves little about it",
           remedy: "add a row with a value to the fixture"))
     }
-    return try digest.finish()
+    return sum.value
   }
 }

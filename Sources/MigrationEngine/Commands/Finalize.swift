@@ -82,6 +82,7 @@ package struct Finalize {
       return summary
     }
     summary = try verify(tolerating: [])
+    for table in twinned where summary.status == .done { _ = try tables.installGuard(on: table.id) }
     guard summary.status == .done, emptying.counts[.emptied] > 0 else { return summary }
     summary.counts[.emptied] = emptying.counts[.emptied]
     summary.message += "; emptied \(emptying.counts[.emptied].counting("plaintext value"))"
@@ -131,7 +132,7 @@ package struct Finalize {
     let unfinished = ledger.state.liveMigrations.compactMap { migration -> Finding? in
       let message = "migration \(migration.id) is unfinished"
       return switch migration.status {
-      case .encrypting: Finding(.twinNotFinal, message, remedy: "finish it with `\(command: .run)`")
+      case .prepared, .encrypting: Finding(.twinNotFinal, message, remedy: "finish it with `\(command: .run)`")
       case .rollingBack:
         Finding(.rollbackUnfinished, message, remedy: "repeat the `rollback`, with \(Advice.sameOptions)")
       default: nil
@@ -186,7 +187,10 @@ package struct Finalize {
         try tables.store.lockExclusively(table.name)
         try requireEmpty(columns, of: table)
         let edits = columns.map { SchemaEdit(kind: .textColumn, name: $0).inverse }
-        changes = try tables.apply(edits, to: table, recordingIn: &state)
+        var remaining = state[table: table.id] ?? table
+        remaining.updateFields { if columns.contains($0.column) { $0.plaintext = .dropped } }
+        let guardEdits = try remaining.guardEdits(in: tables.refresh(table.name), for: .unvalidatedRows)
+        changes = try tables.apply(edits + guardEdits, to: table, recordingIn: &state)
         state.dropPlaintext(columns, of: table.id)
       }
     } catch let error as StoreError where !error.isTransient {

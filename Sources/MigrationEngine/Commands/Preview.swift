@@ -15,15 +15,29 @@ package struct Preview {
     surveyor = database.surveyor
   }
 
-  package func plan() throws -> Plan {
+  package func plan(queries: QueryReview.File? = nil) throws -> Plan {
     try runner.attempting {
       if vault.hasKey { try vault.dataKey() }
       let planner = try tables.planner()
       var plan = try surveyor.plan(planner, measuresAll: true)
+      plan.warnings += try QueryReview(of: planner.drafts, in: tables).warnings(with: queries)
       guard plan.blockers.isEmpty else { return plan }
       try addCopies(ofBegunFieldsIn: planner, to: &plan)
       if vault.hasKey { plan.warnings += try planner.drafts.flatMap(unreadableValues) }
       return plan
+    }
+  }
+
+  /// What `prepare` would do, as statements for the application's own migrations. Throws if a run would be blocked.
+  package func script() throws -> [SchemaChange] {
+    try runner.attempting {
+      let planner = try tables.planner()
+      try surveyor.plan(planner, measuresAll: true).blockers.requireNone()
+      let keys = try surveyor.owners.creation(for: planner.drafts.map(\.record))
+      return try [keys].compactMap(\.self)
+        + planner.drafts.flatMap { draft in
+          try tables.store.script(for: draft.edits(in: tables.catalog).filter { $0.kind != .guard }, on: draft.table)
+        }
     }
   }
 

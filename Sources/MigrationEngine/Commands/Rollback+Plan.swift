@@ -77,16 +77,20 @@ extension Rollback {
       ]
     }
     let emptied = [field.twin, field.indexColumn].compactMap(\.self).filter { table[column: $0]?.isNullable == false }
-    let checks = table.hazards.filter { $0.code == .checkConstraint && $0.column == field.column && field.twin == nil }
+    let gained = table.checks.filter {
+      $0.valueReads.contains(field.column) && field.keptChecks?.contains($0.name) != true
+    }
+    let others = table.hazards.filter { $0.code == .checkConstraint && $0.column == field.column }
+    let removals = field.twin == nil ? gained.map { Advice($0.removal) } + others.map(\.remedy) : []
     return emptied.map {
       .blocker(
         .columnConflict, $0, .always, "must accept NULL for a rollback",
         remedy: Advice(table.dialect.nullabilityRemedy(for: $0)))
     }
-      + checks.map {
+      + removals.map {
         .blocker(
-          .checkConstraint, field.column, .always, "has gained a constraint that its plaintext may not meet",
-          remedy: $0.remedy)
+          .checkConstraint, field.column, .always, "has gained a constraint that its plaintext may not meet", remedy: $0
+        )
       }
   }
 }

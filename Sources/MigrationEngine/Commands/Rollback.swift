@@ -12,6 +12,8 @@ package final class Rollback {
     /// Narrows it to the fields that are gone, and so decrypts nothing.
     package var isOfMissingFields = false
     package var restoresDamaged = false
+    /// Decrypts, and leaves the columns and indexes for an application that still names them.
+    package var keepsSchema = false
     /// Removes the state once nothing is recorded in it.
     package var purges = false
     /// Lets go of the keys even though columns that no policy lists hold ciphertext under them.
@@ -51,6 +53,7 @@ package final class Rollback {
     owners = database.owners
     keyRelease = KeyRelease(in: database)
     context = StepContext(ledger: ledger, tables: tables, reporter: reporter, consent: options.consent)
+    context.keepsIndexes = options.keepsSchema
   }
 
   package func perform() throws -> Summary { try runner.perform("rollback", attempt) }
@@ -94,7 +97,12 @@ package final class Rollback {
     var tallies = try decrypt(steps)
     for tally in tallies.values { summary.add(tally, only: [.action(.decrypted), .status(.kept)]) }
     try consultSnapshots(scope, tallies: &tallies)
-    for (_, tally) in tallies.sorted(by: { $0.key < $1.key }) { summary.add(tally, only: Outcome.leftovers) }
+    for table in ledger.state.tables {
+      if let tally = tallies[table.id] {
+        summary.add(try tables.namingDuplicates(in: tally, of: table), only: Outcome.leftovers)
+      }
+    }
+    if options.keepsSchema && !hasLeftovers { return try finishKeepingSchema(steps) }
     let unrestored = hasLeftovers ? [] : try restoreSchema(steps)
     if hasLeftovers { return failure("the schema, the state and the key are kept") }
     return try finish(unrestored: unrestored)
@@ -108,7 +116,7 @@ package final class Rollback {
     guard let guarded = owned.first(where: { tables.catalog.tables[$0.name]?.hasGuard == true }) else { return }
     throw MigrationError(
       .usage, "\(guarded.name) has a guard, which refuses plaintext",
-      hint: "take `guard` out of the policy and run, or start with a `\(command: .rollback)` of everyone's rows")
+      hint: "set `guard: false` and run, or start with a `\(command: .rollback)` of everyone's rows")
   }
 
   /// Looked for before the first write, so that the operator decides with everything still in place.
@@ -143,12 +151,14 @@ package final class Rollback {
       }
     }
     for table in ledger.state.tables where scope.fields[table.id] != nil {
-      if let catalog = tables.catalog.tables[table.name] { try tables.apply(table.guardEdits(in: catalog), to: table) }
+      if let catalog = tables.catalog.tables[table.name] {
+        try tables.apply(table.guardEdits(in: catalog, for: .unvalidatedRows), to: table)
+      }
     }
   }
 
   /// Returns the tallies by table id.
-  private func decrypt(_ steps: [any Step]) throws -> [Int: Tally] {
+  func decrypt(_ steps: [any Step]) throws -> [Int: Tally] {
     try reporter.phase(.decrypt) {
       var tallies: [Int: Tally] = [:]
       for step in steps.of(.encrypt) { tallies[step.tableID] = try step.undo(in: context).tally }

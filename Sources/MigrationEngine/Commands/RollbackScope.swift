@@ -66,7 +66,10 @@ extension ProtectedTable {
   /// the table's own.
   func edits(undoneWith leaving: Set<String>) -> [SchemaEdit] {
     let staying = Set(fields.map(\.column)).subtracting(leaving)
-    return edits.filter { $0.kind != .guard && (staying.isEmpty || !staying.isSuperset(of: $0.fields)) }
+    return edits.filter { edit in
+      if edit.kind == .dropCheck { return staying.isDisjoint(with: edit.fields) }
+      return edit.kind != .guard && (staying.isEmpty || !staying.isSuperset(of: edit.fields))
+    }
   }
 
   /// What an earlier rollback could not undo.

@@ -33,7 +33,7 @@ extension Run {
   }
 
   /// Records the policy's tables. New fields join the migration `next`.
-  func adopt(_ drafts: [TableDraft], as next: Int) throws {
+  func adopt(_ drafts: [TableDraft], as next: Int, status: Migration.Status) throws {
     let abandonsRollback = ledger.state.tables.contains(where: \.isRollingBack)
     var consent = options.consent
     var adopted = ledger.state
@@ -46,9 +46,13 @@ extension Run {
     }
 
     let fields = drafts.flatMap { draft in draft.newFields.map { "\(draft.record.name).\($0)" } }
-    if !fields.isEmpty {
-      // While one is `encrypting` the policy may not change, and a client's store may never see a whole run.
-      let status: Migration.Status = vault.scope.isWhole ? .encrypting : .validating
+    if adopted.preparedMigration?.id == next {
+      // It stays as it is through one owner's run, and so is still ahead of all the others' rows.
+      adopted.update(migration: next) { migration in
+        migration.fields = (migration.fields + fields).uniqued()
+        if vault.scope.isWhole && !fields.isEmpty { migration.status = status }
+      }
+    } else if !fields.isEmpty {
       adopted.migrations.append(
         Migration(
           id: next, status: status, fields: fields, startedAt: Date().timestamp,
@@ -67,7 +71,7 @@ extension Run {
     for (index, field) in draft.record.fields.enumerated() {
       if field.isListed && !field.isUnderMainKey { record.fields[index].library?.keyID = try field.key(in: keyring).id }
       if draft.newFields.contains(field.column) {
-        record.fields[index].blankTwin = try blankTwin(of: field, in: draft.table)
+        record.fields[index].blankTwin = try field.blankTwin ?? blankTwin(of: field, in: draft.table)
       }
     }
     return record

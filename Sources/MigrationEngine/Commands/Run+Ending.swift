@@ -5,7 +5,7 @@ extension Run {
   func finish() throws -> Summary {
     var summary = Summary(.done, "")
     for table in listedTables {
-      if let tally = refused[table.id] {
+      if let tally = try refused[table.id].map({ try tables.namingDuplicates(in: $0, of: table) }) {
         if vault.scope.isWhole { summary.add(tally) } else { summary.problems += tally.problems }
       }
       if let tally = validated[table.id] { summary.add(tally) }
@@ -43,8 +43,7 @@ extension Run {
       summary.message = encrypted > 0 ? "encrypted \(encrypted.counting("value")); " : "nothing new to encrypt; "
       summary.message += "\(counts[.sealed].counting("value")) in \(listedTables.count.counting("table")) authenticated"
       if counts[.skipped] > 0 { summary.message += "; skipped \(counts[.skipped].counting("value"))" }
-      summary.hint =
-        "`\(command: .verify)` checks again; `\(command: .rollback)` undoes it; `\(command: .finalize, .yes)` ends it"
+      summary.hint = ledger.state.stepAfterRun
       if let copies { summary.fail(because: copies, hint: Summary.copiesRemedy) }
     }
   }

@@ -9,7 +9,8 @@ extension Run {
       try vault.dataKey()
       let planner = try tables.planner()
       guard planner.findings.blockers.isEmpty, !hasWorkLeft, isRecorded(planner),
-        planner.steps.allSatisfy({ $0.isDone(in: tables) })
+        planner.steps.allSatisfy({ $0.isDone(in: tables) }),
+        planner.drafts.allSatisfy({ $0.record.guardEdits(in: $0.table, for: .validatedRows).isEmpty })
       else { return nil }
       // A field in another library's format has a key of its own, which must be the recorded one too.
       let keyring = try vault.keyring()

@@ -54,21 +54,54 @@ package final class Run {
     let steps = try Planner.steps(of: drafts, catalog: tables.catalog, state: ledger.state)
 
     try tables.store.clearInterruptedScrub()
-    try adopt(drafts, as: planner.nextMigration)
+    // While one is `encrypting` the policy may not change, and a client's store may never see a whole run.
+    try adopt(drafts, as: planner.nextMigration, status: vault.scope.isWhole ? .encrypting : .validating)
     try takeSnapshots()
     try prepare(steps.of(.prepare))
     try owners.storeNewKey(snapshots: snapshots)
+    try encryptUntilValid(steps.of(.encrypt))
+    return try finish()
+  }
+
+  /// `prepare`: the run's changes of the schema, and nothing else.
+  package func prepareOnly() throws -> Summary {
+    try runner.perform("prepare") {
+      let planner = try tables.planner()
+      if let summary = idleSummary(of: planner) { return summary }
+      let drafts = try admit(planner)
+      let steps = try Planner.steps(of: drafts, catalog: tables.catalog, state: ledger.state).of(.prepare)
+      let isReady = steps.allSatisfy { $0.isDone(in: tables) }
+      try adopt(drafts, as: planner.nextMigration, status: .prepared)
+      try prepare(steps)
+      let hasWork = listedTables.contains { !$0.progress.isValidated }
+      var summary = Summary(
+        .done, isReady ? "the schema is ready already" : "prepared the schema, and encrypted nothing")
+      summary.hint = hasWork ? State.stepAfterPrepare : ledger.state.stepAfterRun
+      summary.migration = ledger.state.liveMigrations.last?.id
+      return summary
+    }
+  }
+
+  private func encryptUntilValid(_ steps: [any Step]) throws {
     var unvalidated = listedTables
-    for sweep in 0...Self.sweeps {
-      try encrypt(steps.of(.encrypt))
+    var sweeps = 0
+    while true {
+      try encrypt(steps)
       try validate(unvalidated)
-      unvalidated = listedTables.filter(needsSweep)
-      guard !unvalidated.isEmpty, sweep < Self.sweeps, vault.scope.isWhole else { break }
+      guard vault.scope.isWhole else { return }
+      // What came in just ahead of a new guard is always worth another pass, since nothing more can follow it.
+      let slipped = try unvalidated.filter { try isValid($0) && tables.installGuard(on: $0.id) }.map(\.id)
+      unvalidated = listedTables.filter { slipped.contains($0.id) || (sweeps < Self.sweeps && needsSweep($0)) }
+      if unvalidated.isEmpty { return }
+      sweeps += 1
       try ledger.commit { state in
         for table in unvalidated { state.update(table: table.id) { $0.progress.restart() } }
       }
     }
-    return try finish()
+  }
+
+  private func isValid(_ table: ProtectedTable) -> Bool {
+    refused[table.id] == nil && validated[table.id]?.counts.total(of: Outcome.faults) == 0
   }
 
   var listedTables: [ProtectedTable] {
@@ -81,7 +114,8 @@ package final class Run {
 
   /// One owner's run takes none, since it would be under a key that they do not have.
   private func takeSnapshots() throws {
-    for migration in ledger.state.liveMigrations where migration.status != .done && vault.scope.isWhole {
+    for migration in ledger.state.liveMigrations
+    where migration.status != .done && migration.status != .prepared && vault.scope.isWhole {
       if migration.snapshot.status == .pending {
         try reporter.phase(.snapshot) {
           try options.takesSnapshot ? snapshots.take(for: migration) : snapshots.skip(migration)

@@ -1,5 +1,6 @@
 import FieldCrypto
 import StoreAPI
+import Wording
 
 /// What the database has recorded.
 package struct Status: Encodable, Sendable {
@@ -75,6 +76,8 @@ package struct Status: Encodable, Sendable {
   package var warnings: [Finding]
   /// Oldest first.
   package var history: [HistoryEntry]
+  /// The step that the state calls for.
+  package var next: Advice
 }
 
 /// `status`. It reads our own tables alone, so it needs no key and waits for no run.
@@ -106,7 +109,19 @@ package struct StatusReader {
       lookupKeyID: state.key?.lookupKeyID, keys: keyStatuses, owners: try owners.counts(),
       migrations: state.migrations.map(status), tables: state.tables.map { status(of: $0, checkpoints) },
       warnings: state.remainingPlaintext,
-      history: try ledger.all(HistoryEntry.self).sorted { $0.recordName < $1.recordName })
+      history: try ledger.all(HistoryEntry.self).sorted { $0.recordName < $1.recordName }, next: nextStep)
+  }
+
+  private var nextStep: Advice {
+    let phases = state.tables.compactMap(nextPhase)
+    if phases.contains(.decrypt) || phases.contains(.restore) {
+      return "repeat the `rollback` that stopped, with \(Advice.sameOptions)"
+    }
+    if state.key?.isRotating == true { return "`\(command: .rotate)` goes on" }
+    if state.preparedMigration != nil { return State.stepAfterPrepare }
+    if !phases.isEmpty { return "`\(command: .run)` goes on" }
+    if state.tables.contains(where: \.progress.needsScrub) { return "`\(command: .run)` scrubs the old plaintext" }
+    return state.tables.isEmpty ? "`\(command: .plan)`" : state.stepAfterRun
   }
 
   private var keyStatuses: [Status.Key] {

@@ -48,6 +48,11 @@ package struct Verify {
     if result.status == .done, let unmet = try tables.objectionToUnmetPolicy(sparingUndone: true) {
       result.fail("\(result.message), but \(unmet)", hint: Summary.unmetPolicyRemedy)
     }
+    let lost = vault.scope.isWhole ? state.tables.flatMap(tables.lostEnforcement) : []
+    reporter.warn(lost)
+    if result.status == .done, let first = lost.first {
+      result.fail("\(result.message), but \(first.message)", hint: first.remedy)
+    }
     if options.seeksCopies, result.status == .done, let copies = try tables.objectionToCopies(readingEverything: true) {
       result.fail("\(result.message), but \(copies)", hint: Summary.copiesRemedy)
     }

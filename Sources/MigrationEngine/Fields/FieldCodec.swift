@@ -27,6 +27,7 @@ package final class FieldCodec {
   private let isPadded: Bool
   private let isRollingBack: Bool
   private let keepsForeign: Bool
+  private let keepsEmpty: Bool
 
   private var context = RowContext()
   private var openedBytes: [UInt8] = []
@@ -55,6 +56,7 @@ package final class FieldCodec {
     isPadded = slot.field.pad != nil && isListed
     isRollingBack = slot.field.isRollingBack
     keepsForeign = slot.field.foreign == .keep
+    keepsEmpty = slot.field.keepsEmpty == true
   }
 
   var hasOwner: Bool { owner != nil }
@@ -112,6 +114,10 @@ extension FieldCodec {
   }
 
   private func status(of value: Value, _ row: Int, in batch: RowBatch) throws -> ValueStatus {
+    if isKept(value) {
+      openedType = .text
+      return placement.statusOfKeptEmpty(row, in: batch)
+    }
     switch try format.open(value, in: context, into: &openedBytes) {
     case .sealed(let type):
       openedType = type
@@ -161,6 +167,8 @@ extension FieldCodec {
     return .plaintext
   }
 
+  private func isKept(_ value: Value) -> Bool { keepsEmpty && value.bytes.isEmpty && value.type == .text }
+
   private func lacksKey() throws -> Bool {
     try owner != nil && (context.owner == nil || keyring.absence(of: nil, owner: context.owner) != nil)
   }
@@ -171,7 +179,7 @@ extension FieldCodec {
   /// Encrypts the row's own value. False if it would not come back exactly, and so is left.
   func seal(_ row: Int, in batch: RowBatch) throws -> Bool {
     guard let value = ownValue(row, in: batch), format.canSeal(value), try !lacksKey() else { return false }
-    try batch.edit(row, stored) { try format.seal(value, in: context, into: &$0) }
+    try batch.edit(row, stored) { isKept(value) ? .text : try format.seal(value, in: context, into: &$0) }
     if let index, try !index.matches(coding?.normalized(value) ?? value, row, in: batch) { index.write(row, in: batch) }
     return true
   }
@@ -189,6 +197,13 @@ extension FieldCodec {
   func reseal(_ row: Int, in batch: RowBatch) throws -> Bool {
     guard let value = try resealed(row, in: batch) else { return false }
     batch.set(row, stored, to: value)
+    return true
+  }
+
+  /// Takes an empty string out of its ciphertext, for a field that has come to keep them. False if it is none.
+  func uncoverEmpty(_ row: Int, in batch: RowBatch) -> Bool {
+    guard isListed, isKept(opened), batch[row, stored]?.bytes.isEmpty == false else { return false }
+    batch.set(row, stored, to: opened)
     return true
   }
 

@@ -23,6 +23,8 @@ struct InPlace: Placement {
 
   func statusOfEmpty(_ row: Int, in batch: RowBatch) -> ValueStatus { .null }
 
+  func statusOfKeptEmpty(_ row: Int, in batch: RowBatch) -> ValueStatus { .null }
+
   func status(ofOpened opened: borrowing [UInt8], _ row: Int, in batch: RowBatch) -> ValueStatus { .sealed }
 
   func statusOfFailed(_ row: Int, in batch: RowBatch, applies: Bool, couldBePlaintext: Bool) -> ValueStatus {

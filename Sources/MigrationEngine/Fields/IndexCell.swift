@@ -6,12 +6,14 @@ final class IndexCell {
   private let cell: Int
   /// Nil for an owner, who has no lookup key, and so takes every index for right.
   private let index: BlindIndex?
+  private let keepsEmpty: Bool
   private var text: [UInt8] = []
 
   /// Nil if the field has none.
   init?(of slot: TableLayout.Slot, keyring: any Keyring) throws {
     guard let cell = slot.index else { return nil }
     self.cell = cell
+    keepsEmpty = slot.field.keepsEmpty == true
     let hasKey = try keyring.key(for: .lookup, id: nil, owner: nil) != nil
     index = hasKey ? try slot.field.makeBlindIndex(keyring: keyring) : nil
   }
@@ -19,7 +21,9 @@ final class IndexCell {
   func matches(_ plaintext: Value?, _ row: Int, in batch: RowBatch) throws -> Bool {
     guard let index else { return true }
     text.removeAll(keepingCapacity: true)
-    guard let plaintext else { return batch.cell(row, cell).type == nil }
+    guard let plaintext, !(keepsEmpty && plaintext.bytes.isEmpty && plaintext.type == .text) else {
+      return batch.cell(row, cell).type == nil
+    }
     try index.index(of: plaintext.bytes, into: &text)
     return batch[row, cell]?.bytes.elementsEqual(text) ?? false
   }

@@ -12,6 +12,8 @@ protocol Placement {
 
   /// For a row with no stored value.
   func statusOfEmpty(_ row: Int, in batch: RowBatch) -> ValueStatus
+  /// For a row whose stored value is the empty string, in a field that keeps those.
+  func statusOfKeptEmpty(_ row: Int, in batch: RowBatch) -> ValueStatus
   /// For a row whose stored value has opened as `opened`.
   func status(ofOpened opened: borrowing [UInt8], _ row: Int, in batch: RowBatch) -> ValueStatus
   /// For a stored value that could be ciphertext, and does not open.

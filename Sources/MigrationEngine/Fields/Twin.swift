@@ -27,7 +27,7 @@ struct Twin: Placement {
     source = slot.source
     coding = field.coding
     blank = field.blankTwin
-    leavesEmptyText = field.library?.settings.format.leavesEmptyText == true
+    leavesEmptyText = field.keepsEmpty == true || field.library?.settings.format.leavesEmptyText == true
     isUnproven = field.hasNoMarker && field.library?.isValidated != true
     followsPlaintext = field.plaintext == .kept && field.isSwitched != true
     witness = field.isSwitched == true && field.isFilled == true && !field.isRollingBack ? layout.version : nil
@@ -52,6 +52,8 @@ struct Twin: Placement {
     guard let witness else { return .plaintext }
     return batch.version(ofRow: row, at: witness) == 1 ? .twinDiffers : .plaintext
   }
+
+  func statusOfKeptEmpty(_ row: Int, in batch: RowBatch) -> ValueStatus { status(ofOpened: [], row, in: batch) }
 
   func status(ofOpened opened: borrowing [UInt8], _ row: Int, in batch: RowBatch) -> ValueStatus {
     guard let plaintext = ownValue(row, in: batch) else {

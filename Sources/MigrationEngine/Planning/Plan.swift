@@ -61,6 +61,9 @@ package struct Plan: Encodable, Sendable {
     warnings += findings.warnings.uniqued()
     blockers += findings.blockers.uniqued()
   }
+
+  /// Whether the application's columns or indexes have yet to change.
+  package var needsPreparing: Bool { tables.flatMap(\.changes).contains { !$0.edits.contains { $0.kind == .guard } } }
 }
 
 package struct Findings {

@@ -15,7 +15,7 @@ package struct Planner {
   init(policy: Policy, catalog: Catalog, state: State, ownerCheck: ([ProtectedTable], Catalog, State) -> [Finding])
     throws
   {
-    nextMigration = (state.migrations.last?.id ?? 0) + 1
+    nextMigration = state.preparedMigration?.id ?? (state.migrations.last?.id ?? 0) + 1
     var nextTable = (state.tables.last?.id ?? 0) + 1
     for entry in policy.tables {
       let name = try catalog.resolve(entry.name)

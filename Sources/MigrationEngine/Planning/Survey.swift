@@ -55,6 +55,9 @@ package struct Survey {
     guard unusableConditions.isEmpty, measures else { return }
     let measure = isBrief ? nil : try measure(draft)
     for hazard in try confirmedSuspicions(in: draft, edits: edits) { findings.add(hazard, in: record.name) }
+    for hazard in try CheckTrial(of: draft, in: tables, measure: measure).hazards() {
+      findings.add(hazard, in: record.name)
+    }
     if let key = draft.key, !draft.newFields.isEmpty { try examineNewFields(of: draft, by: key) }
     guard let measure else { return }
     table.rows = measure.rows
@@ -98,7 +101,7 @@ package struct Survey {
         field.prefix == nil && twin == nil && !draft.startingFields.contains(field.column) && !draft.widensScope
       return MeasuredColumn(
         name: field.plaintext == .dropped ? field.storedColumn : field.column,
-        condition: isDone ? "1 = 0" : field.condition, twin: twin, prefix: field.prefix)
+        condition: isDone ? "1 = 0" : field.sealingCondition, twin: twin, prefix: field.prefix)
     }
     let names = Set(fields.map(\.name))
     let neighbours = draft.table.indexes.filter { $0.longestEntry != nil }.map(\.storedColumns)

@@ -20,7 +20,7 @@ extension TableDraft {
             + "a version column, one migration and one `when` for all the table's fields",
           remedy: newFields.contains(field.column) ? remedy : "roll the table back, and \(remedy)"))
     }
-    if record.isGuarded && field.prefix == nil {
+    if entry.isGuarded == true && field.prefix == nil {
       hazards.append(
         .warning(
           .unguardedField, field.column, .always,

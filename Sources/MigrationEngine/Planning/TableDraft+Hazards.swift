@@ -12,6 +12,7 @@ extension TableDraft {
       + starting.flatMap(keyHazards) + versionColumnHazards() + record.listedFields.flatMap(companionHazards)
       + longNames(in: edits, limit: catalog.longestName) + record.listedFields.flatMap(indexHazards)
       + record.listedFields.flatMap(formatHazards) + ownerHazards
+      + record.listedFields.flatMap { checksAgainstEmptying($0, in: catalog) }
   }
 
   func applicable(_ hazard: Hazard, edits: [SchemaEdit]) -> Hazard? {
@@ -56,6 +57,11 @@ extension TableDraft {
     if (hazard.scope == .asText && !becomesText) || (hazard.scope == .asBytes && field.storage != .bytes) { return nil }
     if field.column != column { return hazard.concernsCompanions ? hazard : nil }
     if hazard.scope == .emptied { return field.twin == nil ? nil : hazard }
+    if hazard.code == .plaintextDefault && field.twin == nil && table[column: column]?.defaultsToEmpty == true {
+      var hazard = hazard
+      hazard.remedy = "give the field `empty: keep`, which leaves the empty string as it is"
+      return field.keepsEmpty == true ? nil : hazard
+    }
     guard field.twin != nil, hazard.isAvoidedByTwin else { return hazard }
     if hazard.code == .plaintextDefault {
       return .warning(
@@ -99,7 +105,7 @@ extension TableDraft {
   }
 
   private func longNames(in edits: [SchemaEdit], limit: Int) -> [Hazard] {
-    edits.filter { $0.name.utf8.count > limit }.map {
+    edits.filter { $0.isOfColumn && $0.name.utf8.count > limit }.map {
       .blocker(
         .columnConflict, $0.fields.first, .always, "needs the column \($0.name), whose name is over \(limit) bytes",
         remedy: "choose a shorter name")

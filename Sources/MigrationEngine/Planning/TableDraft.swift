@@ -25,22 +25,35 @@ package struct TableDraft {
     self.entry = entry
     self.table = table
     record = recorded
-    record.isGuarded = entry.isGuarded
+
     for index in record.fields.indices { record.fields[index].isListed = false }
     adoptVersionColumn(catalog)
     try adoptOwnerColumn(catalog)
+    let prepared = state.preparedMigration?.id
     let encrypting = Set(state.migrations.filter { $0.status == .encrypting }.map(\.id))
     for policy in entry.fields {
       let field = try draft(policy, catalog, recorded: recorded, migration: migration)
       let was = recorded.fields.first { $0.column == field.column }
       let reachesNewRows = was?.isListed != true || was?.condition != field.condition
-      if reachesNewRows || encrypting.contains(field.migration) { startingFields.append(field.column) }
+      // All that a first run asks of a field, it asks of one that is only prepared.
+      if was != nil && field.migration == prepared { newFields.append(field.column) }
+      if reachesNewRows || encrypting.contains(field.migration) || field.migration == prepared {
+        startingFields.append(field.column)
+      }
     }
     key = try chooseKey(catalog)
     record.key = key?.names ?? record.key
     for index in record.fields.indices where newFields.contains(record.fields[index].column) {
-      record.fields[index].rowKey = key?.isImplicit == false ? record.key : []
+      let field = record.fields[index]
+      // The application may have sealed values under it since `prepare`.
+      if field.bind != .row || field.rowKey.isEmpty {
+        record.fields[index].rowKey = key?.isImplicit == false ? record.key : []
+      }
+      record.fields[index].keptChecks = keptChecks(of: field, in: catalog)
     }
+    let unique = uniqueBlindIndexes
+    record.uniqueIndexes = unique.isEmpty ? nil : unique
+    record.isGuarded = entry.isGuarded ?? !unique.isEmpty
   }
 
   var needsFirstPass: Bool { !newFields.isEmpty || !newLookups.isEmpty || widensScope }
@@ -119,6 +132,10 @@ package struct TableDraft {
     if let pad = policy.pad, pad.size != field.pad {
       field.pad = pad.size
       widensScope = widensScope || pad.size != nil
+    }
+    if (policy.empty == .keep) != (field.keepsEmpty == true) {
+      field.keepsEmpty = policy.empty == .keep ? true : nil
+      widensScope = true
     }
     let conditions = [entry.when, policy.when].compactMap { $0?.value }
     let condition = conditions.count > 1 ? conditions.map(SQLText.enclose).joined(separator: " AND ") : conditions.first

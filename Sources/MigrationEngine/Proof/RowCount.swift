@@ -14,6 +14,8 @@ struct RowCount {
 
   /// The blocker for a key that does not reach every row.
   static func obstacle(toWalking table: TableCatalog, by key: WalkKey, in store: any Store) throws -> Finding? {
+    // A position is in no index.
+    if key.isMoving && !key.isSecret { return nil }
     let missed = try store.countRowsOutOfReach(in: table, by: key)
     return missed == 0 ? nil : finding(missing: missed, in: table, by: key)
   }

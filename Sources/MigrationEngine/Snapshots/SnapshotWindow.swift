@@ -88,7 +88,9 @@ struct SnapshotWindow {
     let fields = fields(table).filter { $0.migration == migration.id && section.fields.contains($0.context) }
     guard let first = fields.first else { return nil }
     let key = catalog.key(on: section.key) ?? catalog.key(on: first.rowKey)
-    guard let key, key.columns.count == section.key.count, !(repairs && key.isImplicit) else {
+    let hasMoved = key.map { $0.isMoving || !table.rewrittenColumns.isDisjoint(with: $0.names) } ?? false
+    if hasMoved && !repairs { return nil }
+    guard let key, key.columns.count == section.key.count, !hasMoved, !(repairs && key.isImplicit) else {
       tables.reporter.warn(
         Finding(
           .snapshotUnusable, table.name, nil, "has no lasting key by which to match its rows with the snapshot's",

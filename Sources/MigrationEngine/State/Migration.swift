@@ -4,6 +4,8 @@ import StoreAPI
 /// The fields that one run began to protect. The fields themselves are recorded with their tables.
 package struct Migration: Recorded, Equatable, Sendable {
   package enum Status: String, Codable, Sendable {
+    /// Its columns are there, and no run has begun on its rows. The policy may still change.
+    case prepared
     /// Its first pass over the rows has not ended.
     case encrypting
     /// Every row was visited, but no validation has passed yet.

@@ -41,10 +41,21 @@ package struct ProtectedField: Equatable, Codable, Sendable {
   package var blankTwin: ValueType?
   /// What its column was called before, any of which `renamed_from` may give.
   package var formerNames: [String]?
+  /// Whether the empty string stays as it is.
+  package var keepsEmpty: Bool?
+  /// The CHECKs that read it before it was encrypted, and that ciphertext meets.
+  package var keptChecks: [String]?
 
   /// Where its ciphertext is.
   package var storedColumn: String { twin ?? column }
 
   /// Every column that it occupies.
   package var columns: [String] { [plaintext == .dropped ? nil : column, twin, indexColumn].compactMap(\.self) }
+
+  /// The rows that hold something to encrypt, if not all do, as a condition on its own column.
+  var sealingCondition: String? {
+    guard keepsEmpty == true, plaintext != .dropped else { return condition }
+    let isFilled = "length(CAST(\(SQLText.quote(column)) AS text)) > 0"
+    return condition.map { "\(SQLText.enclose($0)) AND \(isFilled)" } ?? isFilled
+  }
 }

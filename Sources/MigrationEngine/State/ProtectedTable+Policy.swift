@@ -14,6 +14,8 @@ extension ProtectedTable {
       policy.paths = try (field.paths ?? []).map(JSONPath.init)
       policy.when = field.condition.map { Located($0) }
       policy.pad = field.pad.map(FieldPolicy.Pad.multiple)
+      if field.keepsEmpty == true { policy.empty = .keep }
+      if edits.contains(where: { $0.kind == .dropCheck && $0.fields.contains(field.column) }) { policy.checks = .drop }
       if field.context != "\(self.name.name).\(field.column)" { policy.context = Located(field.context) }
       return policy
     }

@@ -5,6 +5,7 @@ package struct ProtectedTable: Recorded, Equatable, Sendable {
   /// The names that are stored.
   private enum CodingKeys: String, CodingKey {
     case id, name, key, ownerColumn, versionColumn, isGuarded, fields, edits, validation, scrub, formerNames
+    case uniqueIndexes
     case progress = "owed"
   }
 
@@ -27,6 +28,8 @@ package struct ProtectedTable: Recorded, Equatable, Sendable {
   package var scrub: Scrub?
   /// What it was called before, any of which `renamed_from` may give.
   package var formerNames: [TableName]?
+  /// The unique indexes that have moved to blind indexes, whoever built them.
+  package var uniqueIndexes: [BlindIndexShape]?
 
   /// The last time that a run read every value back.
   package struct Validation: Equatable, Codable, Sendable {

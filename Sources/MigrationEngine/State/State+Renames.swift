@@ -112,7 +112,7 @@ extension ProtectedTable {
         case let field = fields[index], table[column: field.storedColumn] == nil,
         field.column == new || table[column: field.column] == nil
       else { continue }
-      edits.removeAll { $0.kind != .index && [field.column, field.storedColumn].contains($0.name) }
+      edits.removeAll { $0.isOfColumn && [field.column, field.storedColumn].contains($0.name) }
       if field.plaintext != .dropped { progress.leaveOldValues() }
       (fields[index].twin, fields[index].plaintext) = (nil, .kept)
       rename([field.column: new])
@@ -142,9 +142,10 @@ extension ProtectedTable {
       fields[index].rowKey = fields[index].rowKey.map(renamed)
     }
     for index in edits.indices {
-      if edits[index].kind != .index { edits[index].name = renamed(edits[index].name) }
+      if edits[index].isOfColumn { edits[index].name = renamed(edits[index].name) }
       edits[index].fields = edits[index].fields.map(renamed)
     }
+    uniqueIndexes = uniqueIndexes?.map { BlindIndexShape(index: $0.index, fields: $0.fields.map(renamed)) }
   }
 }
 

@@ -19,7 +19,10 @@ extension State {
 
   /// Stops tracking these fields, and ends each rollback that has no others left.
   mutating func finishRollback(of columns: Set<String>, in id: Int, at time: String) {
-    update(table: id) { $0.fields.removeAll { columns.contains($0.column) } }
+    update(table: id) { table in
+      table.fields.removeAll { columns.contains($0.column) }
+      table.uniqueIndexes?.removeAll { !columns.isDisjoint(with: $0.fields) }
+    }
     tables.removeAll { $0.fields.isEmpty && $0.edits.isEmpty }
     for migration in migrations where migration.status == .rollingBack {
       let left = tables.flatMap(\.fields).filter { $0.migration == migration.id }

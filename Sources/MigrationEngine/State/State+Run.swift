@@ -67,7 +67,10 @@ extension State {
   mutating func dropPlaintext(_ columns: [String], of id: Int) {
     update(table: id) { table in
       table.updateFields { if columns.contains($0.column) { $0.plaintext = .dropped } }
-      table.edits.removeAll { columns.contains($0.name) }
+      // A CHECK cannot come back without its column.
+      table.edits.removeAll {
+        columns.contains($0.name) || ($0.kind == .dropCheck && $0.fields.contains(where: columns.contains))
+      }
     }
   }
 

@@ -59,6 +59,9 @@ package struct State: Equatable, Sendable {
     if let index = migrations.firstIndex(where: { $0.id == id }) { change(&migrations[index]) }
   }
 
+  /// The one that `prepare` has begun, and that the next run takes up.
+  package var preparedMigration: Migration? { liveMigrations.first { $0.status == .prepared } }
+
   /// The migrations that still protect a field.
   package var liveMigrations: [Migration] {
     let live = Set(tables.flatMap(\.fields).map(\.migration))

@@ -56,7 +56,8 @@ extension SchemaStep {
     var findings: [Finding] = []
     var possible: [SchemaEdit] = []
     for edit in edits {
-      if edit.kind != .index && catalog[column: edit.name] == nil {
+      let columns = edit.kind == .dropCheck ? edit.fields : [edit.name]
+      if edit.kind != .index && columns.contains(where: { catalog[column: $0] == nil }) {
         state.update(table: table.id) { $0.record([edit]) }
       } else if let finding = try obstruction(to: edit, of: table, in: catalog, on: tables) {
         findings.append(finding)
@@ -93,6 +94,12 @@ extension SchemaStep {
     guard let key = catalog.walkKey(preferring: table.key, avoiding: table.rewrittenColumns),
       case let rows = try tables.store.rowsObstructing(edit, in: catalog, key: key), !rows.isEmpty
     else { return nil }
+    if edit.kind == .dropCheck {
+      return Finding(
+        .schemaNotRestored, table.name, nil,
+        "still lacks its CHECK on \(edit.fields.joined(separator: ", ")), since a value breaks it: row \(rows.joined(separator: ", "))",
+        remedy: "change those values, then repeat the rollback")
+    }
     let problem =
       edit.type.map { "stays text, since a value no longer fits \($0.sql)" } ?? "still allows NULL, since it holds one"
     return Finding(

@@ -14,8 +14,17 @@ struct SchemaStep: Step {
 
   func describe(_ direction: Plan.Direction, in entry: inout Plan.Table, on tables: Tables) throws {
     guard let catalog = tables.catalog.tables[values.table.name] else { return }
-    let edits = direction == .run ? edits(in: tables) : inverses(in: catalog)
-    entry.changes = try tables.store.changes(for: edits, on: catalog)
+    guard direction == .run else {
+      entry.changes = try tables.store.changes(for: inverses(in: catalog), on: catalog)
+      return
+    }
+    // The guard is shown as it will end up.
+    entry.changes = try tables.store.changes(for: edits(in: tables).filter { $0.kind != .guard }, on: catalog)
+    let guardEdits = missing == nil ? edits(in: tables) : values.table.guardEdits(in: catalog, for: .validatedRows)
+    for var change in try tables.store.changes(for: guardEdits, on: catalog) {
+      if change.edits.contains(where: { !$0.isUndo }) { change.lock += ", once the table is validated" }
+      entry.changes.append(change)
+    }
   }
 
   func apply(in context: StepContext) throws -> StepResult {
@@ -29,13 +38,15 @@ struct SchemaStep: Step {
   private func edits(in tables: Tables) -> [SchemaEdit] {
     if let missing { return missing }
     guard let table = tables.state[table: tableID], table.listedFields.isEmpty else { return [] }
-    return tables.catalog.tables[table.name].map(table.guardEdits) ?? []
+    return tables.catalog.tables[table.name].map { table.guardEdits(in: $0, for: .unvalidatedRows) } ?? []
   }
 
   private func inverses(in catalog: TableCatalog) -> [SchemaEdit] {
     var marked = values.table
     marked.updateFields { if values.columns.contains($0.column) { $0.isRollingBack = true } }
-    let edits = marked.guardEdits(in: catalog) + values.table.edits(undoneWith: values.columns).map(\.inverse)
-    return edits.filter { $0.kind == .index || $0.kind == .guard || catalog[column: $0.name] != nil }
+    let edits =
+      marked.guardEdits(in: catalog, for: .unvalidatedRows)
+      + values.table.edits(undoneWith: values.columns).map(\.inverse)
+    return edits.filter { !$0.isOfColumn || catalog[column: $0.name] != nil }
   }
 }

@@ -22,6 +22,8 @@ struct StepContext {
   let consent: Consent
   /// Values that only resemble damaged envelopes, and that undoing leaves as they are.
   var lookalikes: Set<Value> = []
+  /// Whether undoing leaves each value's blind index, so that uniqueness holds while the table has both forms.
+  var keepsIndexes = false
 }
 
 struct StepResult {

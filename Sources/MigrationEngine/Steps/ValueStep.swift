@@ -39,7 +39,10 @@ struct ValueStep: Step {
   func decrypt(in context: StepContext, mode: Walk.Mode) throws -> Tally? {
     guard var record = context.ledger.state[table: tableID] else { return nil }
     // One owner's rollback leaves no mark in the state.
-    record.updateFields { if columns.contains($0.column) { $0.isRollingBack = true } }
+    record.updateFields { field in
+      if columns.contains(field.column) { field.isRollingBack = true }
+      if context.keepsIndexes { field.indexColumn = nil }
+    }
     let fields = record.fields.filter {
       columns.contains($0.column) && context.tables.catalog.absence(of: $0, in: record) == nil
     }

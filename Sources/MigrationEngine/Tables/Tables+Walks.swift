@@ -36,9 +36,16 @@ extension Tables {
     if !walk.writes { walk.vouchingKey = try keyring.key(for: .values, id: nil, owner: nil) }
     guard range == nil, !walk.writes || mode == .locked else { return try walker.run(walk, over: range) }
     let isIndexChecked = walker.checkedKeys[layout.table.name] == layout.selection.key
-    return try RowCount(of: layout.selection, in: store).proving(isIndexChecked: isIndexChecked) {
-      try walker.run(walk)
+    let count = RowCount(of: layout.selection, in: store)
+    var tally = Tally(fields: layout.slots.count)
+    func prove() throws { tally = try count.proving(isIndexChecked: isIndexChecked) { try walker.run(walk) } }
+    if layout.selection.key.isMoving && mode != .locked {
+      // A row that the application writes meanwhile could move behind the walk.
+      try store.withConsistentRead(of: [layout.table.name], prove)
+    } else {
+      try prove()
     }
+    return tally
   }
 
   func validate(_ layout: TableLayout, mode: Walk.Mode, phase: Phase = .validate) throws -> Tally {

@@ -61,7 +61,8 @@ final class Encryptor: RowTransform {
 
   /// A row that has changed hands must not be lost when its earlier owner is forgotten.
   private func sealAgain(_ field: FieldCodec, _ row: Int, in batch: RowBatch) throws -> Bool {
-    try field.pad(row, in: batch) || (field.hasOwner && field.reseal(row, in: batch))
+    try field.uncoverEmpty(row, in: batch) || field.pad(row, in: batch)
+      || (field.hasOwner && field.reseal(row, in: batch))
   }
 
   private func empty(_ field: FieldCodec, _ status: ValueStatus, _ row: Int, in batch: RowBatch, tally: inout Tally) {

@@ -1,18 +1,27 @@
 import FieldCrypto
+import LibraryFormats
 import Primitives
 import StoreAPI
 
 /// Digests what a table means to its application: every cell, with sealed values opened.
 final class Fingerprinter: RowTransform {
+  /// The sum of the rows' digests, which does not depend on their order.
+  final class Sum {
+    fileprivate(set) var value: UInt128 = 0
+  }
+
+  private let sum: Sum
   private let digest: Digest
   private let fields: [FieldCodec]
   private let otherCells: [Int]
 
-  init(_ layout: TableLayout, keyring: any Keyring, digest: Digest) throws {
-    self.digest = digest
+  init(_ layout: TableLayout, keyring: any Keyring, addingTo sum: Sum) throws {
+    self.sum = sum
+    digest = try Digest()
     fields = try FieldCodec.all(in: layout, keyring: keyring)
     let stored = layout.slots.map(\.stored)
-    otherCells = (0..<layout.selection.width).filter { !stored.contains($0) }
+    let key = layout.selection.key
+    otherCells = ((key.isMoving ? key.columns.count : 0)..<layout.selection.width).filter { !stored.contains($0) }
   }
 
   func apply(to batch: RowBatch, tally: inout Tally) throws {
@@ -24,6 +33,7 @@ final class Fingerprinter: RowTransform {
         let value = outcome == .sealed || field.isPartlySealed ? field.opened : field.storedValue(row, in: batch)
         try add(value.map { field.coding?.normalized($0) ?? $0 })
       }
+      sum.value &+= try digest.finish().reduce(0) { $0 << 8 | UInt128($1) }
     }
   }
 

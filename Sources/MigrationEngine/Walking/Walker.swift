@@ -38,7 +38,7 @@ package final class Walker {
           tally: Tally(fields: walk.layout.slots.count))
       ]
     }
-    let siblings = try walk.mode == .resumable ? siblings(for: parts) : []
+    let siblings = try walk.savesCheckpoints ? siblings(for: parts) : []
     defer { for sibling in siblings { sibling.close() } }
     parts = try split(parts, of: walk, into: siblings.count + 1, using: rows)
     var tally = Tally(fields: walk.layout.slots.count)

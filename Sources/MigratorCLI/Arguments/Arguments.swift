@@ -11,7 +11,7 @@ struct Arguments {
   var newKeyPath: String?
   var outputPath: String?
   var isDryRun = false
-  var isStrict = false
+  var plan = PlanArguments()
   var cipher = CipherArguments()
   var keys = KeysArguments()
   var transfer = TransferArguments()

@@ -2,7 +2,8 @@
 struct Command: Sendable {
   static let all: [Command] =
     [
-      .initialize, .keygen, .plan, .run, .status, .verify, .report, .rollback, .finalize, .rotate, .lookup, .encrypt,
+      .initialize, .keygen, .plan, .prepare, .run, .status, .verify, .report, .rollback, .finalize, .rotate, .lookup,
+      .encrypt,
       .decrypt, .export, .import,
     ] + keys + [.completions, .manual]
 

@@ -8,21 +8,42 @@ extension Command {
       Shows the rows and batches left, the schema changes with their locks, the disk needed, warnings and blockers.
       It writes nothing and needs no key; with one, it also checks what only the key can tell.
       """,
-    flags: [.strict, .batchSize, .snapshotDirectory] + Flag.common,
+    flags: [.strict, .sql, .queries, .batchSize, .snapshotDirectory] + Flag.common,
+    conflicts: [(.sql, .strict), (.sql, .queries)],
     action: { context in
-      let plan = try context.database(policy: .required, loadsKey: true).open(for: .planning) { database in
-        var plan = try Preview(in: database).plan()
-        if context.arguments.isStrict { try Discovery.of(database).enforce(on: &plan) }
+      let queries = try context.arguments.plan.queriesPath.map { try QueryReview.File(at: $0) }
+      let database = try context.database(policy: .required, loadsKey: true)
+      if context.arguments.plan.printsScript {
+        try context.console.report(
+          SchemaScript(changes: database.open(for: .planning) { try Preview(in: $0).script() }))
+        return .done
+      }
+      let plan = try database.open(for: .planning) { database in
+        var plan = try Preview(in: database).plan(queries: queries)
+        if context.arguments.plan.isStrict { try Discovery.of(database).enforce(on: &plan) }
         return plan
       }
       return try context.console.report(plan, of: .run)
     })
 }
 
+struct PlanArguments {
+  var isStrict = false
+  var printsScript = false
+  var queriesPath: String?
+}
+
 extension Flag {
   fileprivate static let strict = Flag(
     "--strict", help: "also block on a sensitive-looking column that the policy lacks"
   ) {
-    $0.isStrict = true
+    $0.plan.isStrict = true
+  }
+  fileprivate static let sql = Flag("--sql", help: "print only the schema changes, as a script for your own migrations")
+  { $0.plan.printsScript = true }
+  fileprivate static let queries = Flag(
+    "--queries", "FILE", help: "warn of the statements in it that ciphertext would break"
+  ) {
+    $0.plan.queriesPath = try $1.name()
   }
 }

@@ -8,7 +8,7 @@ extension Command {
       itself and needs no policy. Typed twice, it does nothing more: older migrations need --migration or --all.
       """,
     flags: [
-      .migration, .all, .table, .plan, .purge,
+      .migration, .all, .table, .plan, .purge, .keepSchema,
       Flag("--accept-misplaced", help: "decrypt values that are bound to another column or row") {
         $0.consent.acceptsMisplaced = true
       },
@@ -20,8 +20,8 @@ extension Command {
     ] + Flag.pacing + Flag.common,
     conflicts: [
       (.all, .migration), (.purge, .migration), (.purge, .table), (.plan, .maxBatches), (.forgetMissing, .all),
-      (.forgetMissing, .migration),
-    ] + [.migration, .table, .plan, .purge, .forgetMissing, .restoreDamaged].map { (.owner, $0) },
+      (.forgetMissing, .migration), (.keepSchema, .purge), (.keepSchema, .plan), (.keepSchema, .forgetMissing),
+    ] + [.keepSchema, .migration, .table, .plan, .purge, .forgetMissing, .restoreDamaged].map { (.owner, $0) },
     streamsEvents: { !$0.contains(Flag.plan.name) },
     action: { context in
       let options = context.arguments.rollbackOptions()
@@ -60,6 +60,11 @@ extension Flag {
   ) {
     $0.consent.forgets = true
     $0.rollback.isOfMissingFields = true
+  }
+  fileprivate static let keepSchema = Flag(
+    "--keep-schema", help: "decrypt, and leave the columns for an application that names them"
+  ) {
+    $0.rollback.keepsSchema = true
   }
   fileprivate static let restoreDamaged = Flag("--restore-damaged", help: "take damaged values from the snapshot") {
     $0.rollback.restoresDamaged = true

@@ -66,6 +66,12 @@ final class Console: Sendable {
     try conclude { _ in try JSON.bytes(of: value) + [UInt8(ascii: "\n")] }
   }
 
+  /// Its text is written as it is, since a database will read it.
+  func report(_ script: SchemaScript) throws(MigrationError) {
+    if format == .text { return try conclude { _ in Array(script.text.utf8) } }
+    try report(script) { [] }
+  }
+
   func report(_ plan: Plan, of direction: Plan.Direction) throws(MigrationError) -> ExitStatus {
     try report(plan) { PlanReport(plan: plan, direction: direction, phrasing: phrasing).lines }
     if plan.blockers.isEmpty { return .done }

@@ -56,11 +56,14 @@ struct PlanReport {
     let hasWork = plan.tables.contains { table in
       table.rowsLeft > 0 || !table.changes.isEmpty || table.fields.contains { $0.migration == nil }
     }
-    return hasWork
-      ? ["Next: `\(command: .run) --dry-run` tries it; `\(command: .run)` does it"]
-      : [
-        "No rows are left to encrypt.",
-        "Next: `\(command: .status)` shows any phase left; `\(command: .verify)` checks every value",
+    if plan.needsPreparing {
+      return [
+        "Next: `\(command: .prepare)`; deploy an application that reads both forms and writes the new one; then `\(command: .run)`",
+        "With no application running, `\(command: .run)` does it all, and `\(command: .run, .dryRun)` tries it.",
       ]
+    }
+    return hasWork
+      ? ["Next: `\(command: .run)`, once every running build reads both forms; `\(command: .run, .dryRun)` tries it"]
+      : ["No rows are left to encrypt.", "Next: `\(command: .status)` shows what is left to do"]
   }
 }

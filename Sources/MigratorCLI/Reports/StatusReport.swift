@@ -71,14 +71,7 @@ struct StatusReport {
   }
 
   private var next: Advice {
-    let phases = status.tables.compactMap(\.phase)
     if status.isRunning { return "Another migrator is running now." }
-    if phases.contains(.decrypt) || phases.contains(.restore) {
-      return "Next: repeat the `rollback` that stopped, with its flags"
-    }
-    if status.keys.contains(where: { $0.status == .rotating }) { return "Next: `\(command: .rotate)` goes on" }
-    if !phases.isEmpty { return "Next: `\(command: .run)` goes on" }
-    if status.tables.isEmpty { return "Nothing is encrypted. Next: `\(command: .plan)`" }
-    return "Next: `\(command: .verify)` checks every value"
+    return "\(status.tables.isEmpty ? "Nothing is encrypted. " : "")Next: \(status.next)"
   }
 }

@@ -34,11 +34,14 @@ extension Migrator.Policy {
     ///   - renamedFrom: The column's name when it was encrypted.
     ///   - context: What its values and indexes are bound to, in place of `table.column`.
     ///   - pad: Whether a value's length is hidden; nil leaves it unsaid, which blocks a field whose length is telling.
+    ///   - keepsEmpty: `empty: keep`: whether the empty string stays as it is.
+    ///   - dropsChecks: `checks: drop`: whether the CHECKs that read it are set aside until a rollback.
     public init(
       _ name: String, format: Format = .envelope, paths: [String]? = nil, bind: EncryptedField.Binding? = nil,
       when: String? = nil,
       lookup: [LookupIndex.Normalization]? = nil, into: String? = nil,
-      keepsForeign: Bool = false, renamedFrom: String? = nil, context: String? = nil, pad: Pad? = nil
+      keepsForeign: Bool = false, renamedFrom: String? = nil, context: String? = nil, pad: Pad? = nil,
+      keepsEmpty: Bool = false, dropsChecks: Bool = false
     ) {
       self.format = format
       self.paths = paths
@@ -52,6 +55,8 @@ extension Migrator.Policy {
       entry.renamedFrom = renamedFrom.map { Located($0) }
       entry.context = context.map { Located($0) }
       entry.pad = pad?.setting
+      entry.empty = keepsEmpty ? .keep : .encrypt
+      entry.checks = dropsChecks ? .drop : .keep
     }
 
     /// A column with no options.

@@ -15,13 +15,14 @@ extension Migrator.Policy {
     ///   - keyPer: The column that names the owner whose own key protects a row.
     ///   - versionColumn: Added if it is missing; nil adds none.
     ///   - when: An SQL condition that chooses the rows to encrypt.
-    ///   - isGuarded: `guard`: whether the database refuses new plaintext in these fields.
+    ///   - isGuarded: `guard`: whether the database refuses new plaintext in these fields. Nil guards a table whose
+    ///     uniqueness rests on a blind index.
     ///   - renamedFrom: The table's name when it was encrypted.
     ///   - context: What its values and indexes are bound to, in place of its name.
     public init(
       _ name: String, fields: [Field], key: [String]? = nil, keyPer: String? = nil,
       versionColumn: String? = "encryption_version",
-      when: String? = nil, isGuarded: Bool = false, renamedFrom: String? = nil, context: String? = nil
+      when: String? = nil, isGuarded: Bool? = nil, renamedFrom: String? = nil, context: String? = nil
     ) {
       self.fields = fields
       entry = TablePolicy(name: Located(name), fields: [])

@@ -14,6 +14,8 @@ extension Migrator {
 
         fileprivate init(_ status: MigrationEngine.Migration.Status) { description = status.rawValue }
 
+        /// The schema is ready, and no run has begun on its rows.
+        public static let prepared = State(.prepared)
         /// Its first pass over the rows has not ended.
         public static let encrypting = State(.encrypting)
         /// Every row was visited, but no validation has passed yet.

@@ -12,6 +12,8 @@ extension FieldPolicy {
     case renamedFrom = "renamed_from"
     case context
     case pad
+    case empty
+    case checks
     case paths
     case format
   }
@@ -23,6 +25,7 @@ extension FieldPolicy {
   /// From `name: options`, where the options may be left out.
   init(_ entry: YAMLNode.Entry, defaults: FormatChoice) throws(PolicyError) {
     self.init(name: try entry.name("a field's name"))
+    empty = defaults.empty
     guard !entry.value.isNull else {
       try readFormat(from: nil, defaults: defaults)
       return
@@ -38,6 +41,8 @@ extension FieldPolicy {
     sensitivity = try settings.read(.sensitivity, with: YAMLNode.choice) ?? sensitivity
     bind = try settings.read(.bind, with: YAMLNode.choice) ?? bind
     foreign = try settings.read(.foreign, with: YAMLNode.choice) ?? foreign
+    empty = try settings.read(.empty, with: YAMLNode.choice) ?? empty
+    checks = try settings.read(.checks, with: YAMLNode.choice) ?? checks
     when = try settings.read(.when, with: YAMLNode.condition)
     if let node = settings[.lookup] { lookup = try Lookup(node) }
     into = try settings.read(.into, with: YAMLNode.nameSetting)
@@ -54,6 +59,7 @@ extension FieldPolicy {
   init(listItem item: YAMLNode, defaults: FormatChoice) throws(PolicyError) {
     guard case .mapping(let entries) = item.content, let entry = entries.first else {
       self.init(name: try item.name("a field's name"))
+      empty = defaults.empty
       try readFormat(from: nil, defaults: defaults)
       return
     }

@@ -15,6 +15,7 @@ struct FormatChoice {
   private(set) var format: (any FormatDescriptor)?
   private var words: [String: String] = [:]
   var pad: FieldPolicy.Pad?
+  var empty = FieldPolicy.Empty.encrypt
 
   mutating func override(format node: YAMLNode?, options nodes: [String: YAMLNode]) throws(PolicyError) {
     if let name = try node?.word("`format`", among: FormatRegistry.names) {

@@ -15,6 +15,7 @@ extension Policy {
     case encrypt
     case tables
     case pad
+    case empty
     case format
   }
 
@@ -49,6 +50,7 @@ extension Policy {
     var defaults = FormatChoice()
     try defaults.override(format: settings[.format], options: settings.formatOptions)
     defaults.pad = try settings.read(.pad, with: YAMLNode.pad)
+    defaults.empty = try settings.read(.empty, with: YAMLNode.choice) ?? defaults.empty
     self.init(
       database: try settings.read(.database, with: YAMLNode.database),
       batchSize: try settings[.batchSize]?.integer("`batch_size`", in: Self.batchSizes) ?? Self.defaultBatchSize,

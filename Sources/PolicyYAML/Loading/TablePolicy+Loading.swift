@@ -24,7 +24,7 @@ extension TablePolicy {
     keyPer = try settings.read(.keyPer, with: YAMLNode.nameSetting)
 
     when = try settings.read(.when, with: YAMLNode.condition)
-    isGuarded = try settings.read(.isGuarded, with: YAMLNode.flag) ?? isGuarded
+    isGuarded = try settings.read(.isGuarded, with: YAMLNode.flag)
     renamedFrom = try settings.read(.renamedFrom, with: YAMLNode.nameSetting)
     context = try settings.read(.context, with: YAMLNode.nameSetting)
     try check(fieldsAt: settings[.fields]?.location ?? entry.location, keyAt: settings[.key]?.location)

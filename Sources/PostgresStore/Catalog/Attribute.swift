@@ -83,6 +83,8 @@ struct Attribute: Decodable {
     column.isGenerated = isGenerated || isIdentity
     column.holdsAnyText = declared == base && type.isText && !["bpchar", "name"].contains(base)
     column.isIdentity = isIdentity
+    column.defaultsToEmpty = (expression ?? domainDefault)?.wholeMatch(of: /[(]*''(::[^:']+)*/) != nil
+    column.ignoresCase = type.isCaseInsensitive
     column.hasCounter = isIdentity || expression?.hasPrefix("nextval(") == true
     column.holdsBlobs = base == "bytea"
     column.holdsIntegers = Self.integers.contains(base)

@@ -12,6 +12,11 @@ struct Constraint: Decodable {
   var name: String
   var removal: String
   var definition: String
+  /// False for one that a partition has alone, or that the table inherits.
+  var isOwn: Bool
+  var comment: String?
+  /// The condition of a CHECK.
+  var expression: String?
   /// The condition of a CHECK that existing rows were never held to.
   var unprovenCheck: String?
   /// Those of this table.
@@ -29,6 +34,8 @@ struct Constraint: Decodable {
     let query = """
       \(Relation.tree)
       SELECT contype AS kind, conname AS name, pg_get_constraintdef(c.oid) AS definition,
+        conrelid = $1::text::regclass AND coninhcount = 0 AS is_own, pg_get_expr(conbin, conrelid) AS expression,
+        obj_description(c.oid, 'pg_constraint') AS comment,
         CASE WHEN NOT convalidated THEN pg_get_expr(conbin, conrelid) END AS unproven_check,
         format('ALTER TABLE %s DROP CONSTRAINT %I', conrelid::regclass, conname) AS removal,
         (SELECT array_agg(attname) FROM pg_attribute WHERE attrelid = tree.oid
@@ -38,5 +45,16 @@ struct Constraint: Decodable {
       WHERE contype IN ('c', 'x', 'f') AND (conislocal OR tree.oid = $1::text::regclass) ORDER BY removal
       """
     return try server.fetch(Constraint.self, Statement(query, table.sql))
+  }
+
+  /// Nil unless it is a CHECK that can be set aside.
+  func check(in table: TableCatalog) -> TableCheck? {
+    guard kind == .check, isOwn, let expression else { return nil }
+    var check = TableCheck(name: name, label: "the constraint \(name)", expression: expression, removal: removal)
+    check.columns = table.columns(readBy: expression)
+    check.valueReads = table.columns(readBy: expression, valuesOnly: true)
+    check.pinnedColumns = check.valueReads.filter { table[column: $0]?.type.needsRewriteToWiden == true }
+    check.original = SchemaEdit.Check(definition: definition, comment: comment)
+    return check
   }
 }

@@ -93,14 +93,14 @@ extension Index.Term {
     if let column {
       term.column = column
       let ignoresCase = isDeterministic == false || table[column: column]?.type.isCaseInsensitive == true
-      term.needs = ignoresCase ? .lowercase : nil
+      term.needs = ignoresCase ? .casefold : nil
       return term
     }
     let reads = table.columns(readBy: sql)
     let words = SQLText.tokens(of: sql.replacing("::text", with: "")).filter { !$0.matches("(") && !$0.matches(")") }
     if reads.count == 1, words.count == 2, words[0].matches("lower") || words[0].matches("upper") {
       term.column = reads[0]
-      term.needs = .lowercase
+      term.needs = .casefold
     } else {
       term.reads = reads
     }

@@ -48,6 +48,26 @@ extension PostgresStore {
     try server.run("SELECT EXISTS (SELECT FROM \(table.name.sql) WHERE \(condition))", under: .sequential).isTrue
   }
 
+  package func holds(_ condition: String) throws -> Bool { try server.run("SELECT \(condition)").isTrue }
+
+  /// None unless pg_stat_statements is installed and loaded, and only those that this role may see.
+  package func recordedQueries() throws -> [String] {
+    let installed = "SELECT extnamespace::regnamespace::text FROM pg_extension WHERE extname = 'pg_stat_statements'"
+    let schemas = try server.run(installed)
+    guard schemas.count > 0, let schema = schemas.text() else { return [] }
+    let query = """
+      SELECT query FROM \(schema).pg_stat_statements JOIN pg_database d ON d.oid = dbid
+      WHERE datname = current_database() AND position(\(SQLText.literal(Statement.signature)) IN query) = 0
+      GROUP BY query ORDER BY sum(calls) DESC, query
+      """
+    do {
+      let rows = try server.run(query)
+      return (0..<rows.count).compactMap { rows.text($0) }
+    } catch let error as StoreError where !error.isTransient {
+      return []
+    }
+  }
+
   /// It groups by a hash, since a large sort spills to the server's temporary files.
   package func countCollisions(
     in table: TableCatalog, under index: TableIndex, lookups: [String: [BlindIndex.Normalization]]
@@ -73,6 +93,7 @@ extension PostgresStore {
   private static func apply(to text: String, _ step: BlindIndex.Normalization) -> String {
     switch step {
     case .lowercase: "lower(\(text))"
+    case .casefold: "(lower((\(text)) COLLATE \"default\") COLLATE \"C\")"
     case .trim: #"btrim(\#(text), E' \t\n\013\f\r')"#
     case .digits: "regexp_replace(\(text), '[^0-9]', '', 'g')"
     }

@@ -21,6 +21,7 @@ extension TableFacts {
       guard constraint.kind != .foreignKey else {
         return (constraint.columns ?? []).map { .foreignKey($0, named: constraint.name, removal: constraint.removal) }
       }
+      if constraint.check(in: table) != nil { return [] }
       let read = table.columns(readBy: constraint.definition, valuesOnly: true)
       let label = "the constraint \(constraint.name)"
       return table.columns(readBy: constraint.definition).map {
@@ -62,9 +63,11 @@ extension TableFacts {
 
   private var generated: [Hazard] {
     attributes.filter { $0.isGenerated || $0.isIdentity }.flatMap { attribute in
-      [.generated(attribute.name)]
+      let release =
+        "ALTER TABLE \(name) ALTER COLUMN \(SQLText.quote(attribute.name)) DROP \(attribute.isIdentity ? "IDENTITY" : "EXPRESSION")"
+      return [.generated(attribute.name, release: release)]
         + table.columns(readBy: attribute.expression ?? "").map {
-          .generationSource($0, of: attribute.name, in: table.name)
+          Hazard.generationSource($0, of: attribute.name, release: release)
         }
     }
   }

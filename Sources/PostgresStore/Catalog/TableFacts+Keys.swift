@@ -3,7 +3,7 @@ import Wording
 
 // A NOT NULL that was added NOT VALID holds for new rows only, and a walk by that column would pass over the others.
 extension TableFacts {
-  /// Those that rest on such a constraint come last, and only if no row has a NULL there. They are kept so that a
+  /// Those that rest on such a constraint come after the others, and only if no row has a NULL there. They are kept so that a
   /// migration that has begun can end.
   func keys(on server: Server) throws -> [WalkKey] {
     let keys = indexes.compactMap { $0.walkKey(in: table) }.uniqued()
@@ -12,15 +12,21 @@ extension TableFacts {
       let nulls = "num_nulls(\(key.names.map(SQLText.quote).joined(separator: ", "))) > 0"
       return try !server.run("SELECT EXISTS (SELECT FROM \(name) WHERE \(nulls))", under: .sequential).isTrue
     }
-    return keys.filter(isProven) + unproven
+    return keys.filter(isProven) + unproven + [PositionWindow.key(isPartitioned: relation.isPartitioned)]
   }
 
+  /// Subscribers are told which row has changed by its old key.
   var keyColumns: [Hazard] {
     indexes.filter { $0.isPrimary || $0.isReplicaIdentity }.flatMap { index in
-      index.keyTerms.compactMap(\.column).map {
-        .blocker(
-          .keyColumn, $0, .always, "is part of the \(index.isPrimary ? "primary key" : "replica identity")",
-          remedy: "give the table a key that is not sensitive, or take the column out of the policy")
+      let key = index.isPrimary ? "primary key" : "replica identity"
+      let isStreamed =
+        relation.published != nil && (index.isReplicaIdentity || !indexes.contains(where: \.isReplicaIdentity))
+      return index.keyTerms.compactMap(\.column).map { column in
+        guard isStreamed else { return Hazard.twinOfKey(column, in: key) }
+        return .blocker(
+          .keyColumn, column, .always,
+          "is part of the \(key) of a published table, which would stream the old plaintext",
+          remedy: "give the table a replica identity that is not sensitive, or take the column out of the policy")
       }
     }
   }

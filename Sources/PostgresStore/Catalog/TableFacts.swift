@@ -36,7 +36,9 @@ struct TableFacts {
     table.columnLists = publications
     table.indexes = indexes.map { $0.described(in: table) }
     table.isPartOfAnother = relation.root != nil
-    table.hasGuard = reactions.contains(where: \.isGuard)
+    table.checks = constraints.compactMap { $0.check(in: table) }
+    table.guardTriggers = reactions.filter(\.isGuard).map { $0.firing == .origin || $0.firing == .always }
+    table.reader = reader
     table.bytes = relation.bytes
     table.definition = definition
     for dependent in dependents { references[dependent.id] = try Reference(dependent, server) }

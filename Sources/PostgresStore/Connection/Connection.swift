@@ -134,13 +134,13 @@ final class Connection {
     if name == nil && statement.isRepeated && namesStatements && prepared.count < 100 {
       namesUsed += 1
       name = "migrator_\(namesUsed)"
-      guard PQsendPrepare(handle, name, statement.sql, count, nil) == 1 else { return false }
+      guard PQsendPrepare(handle, name, statement.signed, count, nil) == 1 else { return false }
       flight.expected.append(name.map { (statement.sql, $0) })
     }
     flight.expected.append(nil)
     return parameters.withPointers { values in
       guard let name else {
-        return PQsendQueryParams(handle, statement.sql, count, nil, values, parameters.lengths, binary, 0) == 1
+        return PQsendQueryParams(handle, statement.signed, count, nil, values, parameters.lengths, binary, 0) == 1
       }
       return PQsendQueryPrepared(handle, name, count, values, parameters.lengths, binary, 0) == 1
     }

@@ -20,3 +20,11 @@ struct Statement {
 
   mutating func bind(_ text: String) -> String { bind(Array(text.utf8)) }
 }
+
+extension Statement {
+  /// Tells our statements from the application's, in the server's logs and statistics.
+  static let signature = "/* migrator */"
+
+  /// As it is sent.
+  var signed: String { "\(sql)\n\(Self.signature)" }
+}

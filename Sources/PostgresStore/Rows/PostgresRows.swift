@@ -17,6 +17,8 @@ final class PostgresRows: RowAccess {
   private let store: PostgresStore
   private let server: Server
   private let queries: RowQueries
+  /// Nil unless the walk goes by position.
+  private var window: PositionWindow?
   private var suppression: Suppression?
   private var staging: Staging?
   private var current: QueryResult?
@@ -33,6 +35,7 @@ final class PostgresRows: RowAccess {
     let query = "SELECT sum(pg_relation_size(reltoastrelid)) > 0, count(*) FROM tree JOIN pg_class USING (oid)"
     let storage = try server.run([Statement("\(Relation.tree) \(query)", selection.table.name.sql)])
     queries = try RowQueries(selection, holdsLargeValues: storage.isTrue, isOneHeap: storage.integer(0, 1) == 1)
+    if selection.key.isMoving { window = try PositionWindow(over: selection.table.name, on: server) }
   }
 
   func lastKey() throws -> RowKey? { try key(from: queries.lastKey) }
@@ -40,14 +43,18 @@ final class PostgresRows: RowAccess {
   func count() throws -> Int { try server.run([queries.count], under: .sequential).integer() }
 
   func key(atOffset offset: Int, in range: KeyRange) throws -> RowKey? {
-    try key(from: queries.key(atOffset: offset, in: range))
+    let found = try window?.search(range, for: 1) {
+      try server.run([queries.key(atOffset: offset, in: range, before: $0)], under: .paging)
+    }
+    guard let rows = found?.rows else { return try key(from: queries.key(atOffset: offset, in: range)) }
+    return rows.count == 0 ? nil : key(ofRow: 0, in: rows)
   }
 
   func read(_ page: Page, into batch: RowBatch) throws {
     current = nil
     let result = try reading { try fetch(page) }
     current = result
-    if page.limit >= Self.readAheadLimit, result.count == page.limit, write == nil, outerDepth == nil {
+    if page.limit >= Self.readAheadLimit, result.count == page.limit, write == nil, outerDepth == nil, window == nil {
       var next = page
       next.range.after = key(ofRow: result.count - 1, in: result)
       let statements = server.prelude(.paging) + [queries.read(next)]
@@ -70,6 +77,7 @@ final class PostgresRows: RowAccess {
 
   func submit(next: Page?) throws -> Bool {
     guard let update = staged.take(), let suppression else { return true }
+    let next = window == nil ? next : nil
     let isOutermost = (outerDepth ?? server.depth) == 0 && !server.isSandbox
     var opening: [String] = []
     if outerDepth == nil && (server.isIdle ? staging != nil || !suppression.isEmpty : server.depth == 0) {
@@ -81,7 +89,7 @@ final class PostgresRows: RowAccess {
     var statements = (staging == nil ? opening.map { Statement($0) } : []) + server.prelude(.paging)
     statements += (isOutermost ? [Settings.unhurried] : []) + suppression.before
     let readPosition = statements.count
-    if var read = next.map(queries.read) {
+    if var read = next.map({ queries.read($0) }) {
       read.isAwaited = true
       statements.append(read)
     }
@@ -127,12 +135,16 @@ final class PostgresRows: RowAccess {
     let request = ahead
     ahead = nil
     if let request, request.page == page { return try server.connection.result(request.position, of: request.flight) }
-    guard page.locksRows else { return try server.run([queries.read(page)], under: .paging) }
+    let found = try window?.search(page.range, for: page.limit) {
+      try server.run([queries.read(page, before: $0)], under: .paging)
+    }
+    guard page.locksRows else { return try found?.rows ?? server.run([queries.read(page)], under: .paging) }
     // The read is a statement of its own, since a row whose key changes during a lock wait comes back out of order.
     try prepareToWrite()
     outerDepth = server.depth
     try server.connection.execute(server.enter())
-    return try server.run([queries.lock(page), queries.read(page)], under: .paging)
+    return try server.run(
+      [queries.lock(page, before: found?.end), queries.read(page, before: found?.end)], under: .paging)
   }
 
   /// Only a write can be refused for its rows; the same error from a read is a fault in a `when`.

@@ -20,7 +20,7 @@ struct RowQueries {
     self.isOneHeap = isOneHeap
     let catalog = selection.table
     let columns = try (selection.key.names + selection.columns.map(\.name)).map { name in
-      guard let column = catalog[column: name] else {
+      guard let column = catalog[column: name] ?? PositionWindow.columns.first(where: { $0.name == name }) else {
         throw StoreError(.other, "\(catalog.name) has no column \(name)")
       }
       return column
@@ -62,17 +62,23 @@ struct RowQueries {
     return query(order, in: KeyRange(), order: descending, ending: "LIMIT 1")
   }
 
-  func key(atOffset offset: Int, in range: KeyRange) -> Statement {
-    select(order, in: range, ending: "OFFSET \(offset) LIMIT 1")
+  /// Here and below, `end` is the block at which a walk by position stops looking.
+  func key(atOffset offset: Int, in range: KeyRange, before end: Int? = nil) -> Statement {
+    select(order, in: range, before: end, ending: "OFFSET \(offset) LIMIT 1")
   }
 
-  func lock(_ page: Page) -> Statement { select("", in: page.range, ending: "LIMIT \(page.limit) FOR NO KEY UPDATE") }
+  func lock(_ page: Page, before end: Int? = nil) -> Statement {
+    select("", in: page.range, before: end, ending: "LIMIT \(page.limit) FOR NO KEY UPDATE")
+  }
 
-  func read(_ page: Page) -> Statement {
-    guard let size else { return select(cells.joined(separator: ", "), in: page.range, ending: "LIMIT \(page.limit)") }
+  func read(_ page: Page, before end: Int? = nil) -> Statement {
+    guard let size else {
+      return select(cells.joined(separator: ", "), in: page.range, before: end, ending: "LIMIT \(page.limit)")
+    }
     let before = "sum(\(size)) OVER (ORDER BY \(order) ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)"
     let names = cells.indices.map { "c\($0)" }.joined(separator: ", ")
-    var statement = select((cells + [before]).joined(separator: ", "), in: page.range, ending: "LIMIT \(page.limit)")
+    var statement = select(
+      (cells + [before]).joined(separator: ", "), in: page.range, before: end, ending: "LIMIT \(page.limit)")
     let outerOrder = selection.key.columns.enumerated().map { "c\($0)\($1.collate)" }.joined(separator: ", ")
     statement.sql = """
       SELECT \(names) FROM (\(statement.sql)) AS page (\(names), bytes_before)
@@ -81,16 +87,24 @@ struct RowQueries {
     return statement
   }
 
-  private func select(_ list: String, in range: KeyRange, ending: String) -> Statement {
-    var statement = query(list, in: range, order: order, ending: ending)
+  private func select(_ list: String, in range: KeyRange, before end: Int?, ending: String) -> Statement {
+    var statement = query(list, in: range, before: end, order: order, ending: ending)
     statement.isRepeated = true
     return statement
   }
 
-  private func query(_ list: String, in range: KeyRange, order ordering: String?, ending: String = "") -> Statement {
+  private func query(
+    _ list: String, in range: KeyRange, before end: Int? = nil, order ordering: String?, ending: String = ""
+  ) -> Statement {
     var statement = Statement("")
     var tests = [(">", range.after), ("<=", range.through)].compactMap { comparison, key in
       key.map { "(\(order)) \(comparison) (\(bind($0, to: &statement)))" }
+    }
+    if selection.key.isMoving {
+      // Only a comparison of the position alone narrows the scan.
+      let start = range.after.map { bind($0.values[0], as: types[0], to: &statement) } ?? "'(0,0)'"
+      tests.append("\(cells[0]) >= \(start)")
+      if let end { tests.append("\(cells[0]) < \(statement.bind("(\(end),0)"))::tid") }
     }
     if let (name, id) = selection.owner, let type = selection.table[column: name]?.type {
       let bound = type.value(ofOwner: id).map { bind($0, as: type, to: &statement) }

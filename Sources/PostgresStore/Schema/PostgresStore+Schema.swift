@@ -4,6 +4,14 @@ extension PostgresStore: CatalogStore {
   private static let briefLock = "ACCESS EXCLUSIVE, for an instant"
 
   package func changes(for edits: [SchemaEdit], on table: TableCatalog) throws -> [SchemaChange] {
+    try changes(for: edits, on: table, inTransaction: !server.isIdle)
+  }
+
+  package func script(for edits: [SchemaEdit], on table: TableCatalog) throws -> [SchemaChange] {
+    try changes(for: edits, on: table, inTransaction: true)
+  }
+
+  private func changes(for edits: [SchemaEdit], on table: TableCatalog, inTransaction: Bool) throws -> [SchemaChange] {
     let edits = edits.inApplicationOrder
     return try edits.compactMap { edit in
       let alteration = "ALTER TABLE \(table.name.sql)"
@@ -11,7 +19,14 @@ extension PostgresStore: CatalogStore {
       func change(_ sql: String, lock: String = Self.briefLock) -> SchemaChange {
         SchemaChange(on: table.name, [edit], statements: ["\(alteration) \(sql)"], lock: lock)
       }
+      func addition(of type: String) throws -> SchemaChange {
+        var change = change("ADD COLUMN \(name) \(type)")
+        change.statements += try ColumnGrant.statements(for: edit, on: table.name, server)
+        return change
+      }
       switch (edit.kind, edit.isUndo) {
+      case (.dropCheck, false): return change("DROP CONSTRAINT \(name)")
+      case (.dropCheck, true): return restoration(of: edit, on: table)
       case (.widen, _):
         // One statement for them all, so that the table is rewritten once.
         let group = edits.filter { $0.kind == .widen && $0.isUndo == edit.isUndo }
@@ -19,10 +34,10 @@ extension PostgresStore: CatalogStore {
       case (.allowNull, false): return change("ALTER COLUMN \(name) DROP NOT NULL")
       case (.allowNull, true):
         return change("ALTER COLUMN \(name) SET NOT NULL", lock: "ACCESS EXCLUSIVE, for one scan")
-      case (.versionColumn, false): return change("ADD COLUMN \(name) smallint NOT NULL DEFAULT 0")
-      case (.textColumn, false): return change("ADD COLUMN \(name) \(edit.isBinary == true ? "bytea" : "text")")
+      case (.versionColumn, false): return try addition(of: "smallint NOT NULL DEFAULT 0")
+      case (.textColumn, false): return try addition(of: edit.isBinary == true ? "bytea" : "text")
       case (.versionColumn, true), (.textColumn, true): return change("DROP COLUMN \(name)")
-      case (.index, _): return try indexChange(edit, on: table)
+      case (.index, _): return try indexChange(edit, on: table, inTransaction: inTransaction)
       case (.guard, _):
         return SchemaChange(
           on: table.name, [edit], statements: GuardTrigger(edit, on: table.name).statements, lock: Self.briefLock)
@@ -68,12 +83,25 @@ extension PostgresStore: CatalogStore {
     return "DO \(SQLText.literal(block))"
   }
 
-  private func indexChange(_ edit: SchemaEdit, on table: TableCatalog) throws -> SchemaChange {
+  /// The application's own migrations may have put a CHECK of that name back already.
+  private func restoration(of edit: SchemaEdit, on table: TableCatalog) -> SchemaChange {
+    let name = SQLText.quote(edit.name)
+    var statements: [String] = []
+    if let check = edit.check, !table.checks.contains(where: { $0.name == edit.name }) {
+      statements.append("ALTER TABLE \(table.name.sql) ADD CONSTRAINT \(name) \(check.definition.stableWhenReparsed)")
+      if let comment = check.comment {
+        statements.append("COMMENT ON CONSTRAINT \(name) ON \(table.name.sql) IS \(SQLText.literal(comment))")
+      }
+    }
+    return SchemaChange(on: table.name, [edit], statements: statements, lock: "ACCESS EXCLUSIVE, for one scan")
+  }
+
+  private func indexChange(_ edit: SchemaEdit, on table: TableCatalog, inTransaction: Bool) throws -> SchemaChange {
     let removal = "IF EXISTS \(TableName(schema: table.name.schema, name: edit.name).sql)"
     guard !edit.isUndo, let index = edit.index else {
       return SchemaChange(on: table.name, [edit], statements: ["DROP INDEX \(removal)"], lock: Self.briefLock)
     }
-    let isConcurrent = try server.isIdle && !Relation.load(table.name, server).isPartitioned
+    let isConcurrent = try !inTransaction && !Relation.load(table.name, server).isPartitioned
     let manner = isConcurrent ? "CONCURRENTLY " : ""
     // An interrupted build leaves an invalid index of the same name.
     let isBuilt = table.indexes.contains { $0.name == edit.name && $0.isValid }

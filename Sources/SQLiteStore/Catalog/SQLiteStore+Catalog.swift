@@ -63,6 +63,10 @@ extension SQLiteStore: CatalogStore {
     try connection.integer("SELECT EXISTS (SELECT 1 FROM \(table.name.sql) NOT INDEXED WHERE \(condition))") == 1
   }
 
+  package func holds(_ condition: String) throws -> Bool { try connection.integer("SELECT \(condition)") == 1 }
+
+  package func recordedQueries() -> [String] { [] }
+
   /// The sorter may spill to a file, so it is given salted digests in place of values.
   package func countCollisions(
     in table: TableCatalog, under index: TableIndex, lookups: [String: [BlindIndex.Normalization]]
@@ -103,12 +107,14 @@ extension SQLiteStore: CatalogStore {
   }
 
   package func rowsObstructing(_ edit: SchemaEdit, in table: TableCatalog, key: WalkKey) throws -> [String] {
-    guard edit.kind == .allowNull, edit.isUndo else { return [] }
+    guard edit.isUndo, edit.kind == .allowNull || edit.kind == .dropCheck else { return [] }
+    let isInTheWay =
+      edit.kind == .dropCheck ? "NOT \(SQLText.enclose(edit.name))" : "\(SQLText.quote(edit.name)) IS NULL"
     let columns = key.names.map(SQLText.quote).joined(separator: ", ")
     return try connection.rows(
-      "SELECT \(columns) FROM \(table.name.sql) WHERE \(SQLText.quote(edit.name)) IS NULL LIMIT 5"
+      "SELECT \(columns) FROM \(table.name.sql) WHERE \(isInTheWay) LIMIT 5"
     ) {
-      RowKey(try key.columns.indices.compactMap($0.value)).description
+      RowKey(try key.columns.indices.compactMap($0.value), isSecret: key.isSecret).description
     }
   }
 }

@@ -1,12 +1,14 @@
 import StoreAPI
 
 extension SQLiteTable {
-  /// The triggers and views that would go wrong on ciphertext, whichever table they are on.
-  func columnUses() throws -> [Hazard] {
-    let code = try codeAroundTable()
+  func reader(through code: [SchemaObject]) -> CodeReader {
     let views = code.filter { $0.type == "view" }
-    let reader = CodeReader(of: name, columns: columnNames, through: views.map(\.definition), foldsCase: true)
-    return code.flatMap { object -> [Hazard] in
+    return CodeReader(of: name, columns: columnNames, through: views.map(\.definition), foldsCase: true)
+  }
+
+  /// The triggers and views that would go wrong on ciphertext, whichever table they are on.
+  func columnUses(in code: [SchemaObject], by reader: CodeReader) -> [Hazard] {
+    code.flatMap { object -> [Hazard] in
       let removal = "DROP \(object.type.uppercased()) \(SQLText.quote(object.name))"
       if object.type == "view" {
         let uses = reader.uses(byView: object.definition.body)
@@ -18,7 +20,7 @@ extension SQLiteTable {
   }
 
   /// The views and triggers that name the table, or name such a view.
-  private func codeAroundTable() throws -> [SchemaObject] {
+  func codeAroundTable() throws -> [SchemaObject] {
     var code: [SchemaObject] = []
     var waiting = objects
     while let object = waiting.popLast() {

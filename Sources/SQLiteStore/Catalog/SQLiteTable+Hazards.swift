@@ -5,8 +5,8 @@ extension SQLiteTable {
   func hazards() throws -> [Hazard] {
     guard kind == "table" else { return [moduleOwnsTable()] }
     let blockers = try [
-      keyColumns(), strictTypes(), checks(), generatedColumns(), foreignKeys(), fullTextIndexes(), missingExtensions(),
-      wholeRowReaders(), columnUses(),
+      keyColumns(), strictTypes(), generatedColumns(), foreignKeys(), fullTextIndexes(), missingExtensions(),
+      wholeRowReaders(),
     ]
     return try (blockers + [viewsOfColumns(), defaults(), suppressedTriggers(), [addedColumn()]])
       .flatMap(\.self)
@@ -29,22 +29,13 @@ extension SQLiteTable {
     }
   }
 
-  private func checks() -> [Hazard] {
-    text.checks.flatMap { check in
-      let label = check.name.map { "the constraint \($0)" } ?? "CHECK (\(text.sql[bytes: check.expression.span]))"
-      let read = columns(readBy: check.expression, valuesOnly: true)
-      let removal = "re-create \(name) without that constraint"
-      return columns(readBy: check.expression).map {
-        read.contains($0)
-          ? Hazard.check($0, named: label, removal: removal) : .mayRefuseNull($0, because: label, removal: removal)
-      }
-    }
-  }
-
   private func generatedColumns() -> [Hazard] {
     columns.filter(\.isGenerated).flatMap { column in
-      [.generated(column.name)]
-        + columns(readBy: text.generation(of: column.name)).map { .generationSource($0, of: column.name, in: name) }
+      let release = "re-create \(name) with \(column.name) as an ordinary column"
+      return [.generated(column.name, release: release)]
+        + columns(readBy: text.generation(of: column.name)).map {
+          Hazard.generationSource($0, of: column.name, release: release)
+        }
     }
   }
 

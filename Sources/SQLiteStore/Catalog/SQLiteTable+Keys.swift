@@ -18,21 +18,23 @@ extension SQLiteTable {
   }
 
   func keyColumns() -> [Hazard] {
-    primaryKey.map {
+    guard let rowidColumn else { return primaryKey.map { .twinOfKey($0.name, in: "primary key") } }
+    return [
       .blocker(
-        .keyColumn, $0.name, .always, "is part of the primary key",
+        .keyColumn, rowidColumn, .always, "is the table's rowid, which holds only integers",
         remedy: "re-create \(name) with another primary key, or take the column out of the policy")
-    }
+    ]
   }
 
-  /// At either end. One that names no parent column refers to the primary key, which is blocked anyway.
+  /// At either end. One that names no parent column refers to the primary key.
   func foreignKeys() throws -> [Hazard] {
     try objects.filter { $0.type == "table" }.flatMap { child in
       try connection.rows(#"SELECT "table", "from", "to" FROM pragma_foreign_key_list(?)"#, child.name) { row in
         let parent = row.text(0)
         let from = row.text(1)
         let to = row.text(2)
-        let ends = (child.belongs(to: name.name) ? [from] : []) + (parent.isSameName(as: name.name) ? [to] : [])
+        let targets = to.isEmpty ? primaryKey.map(\.name) : [to]
+        let ends = (child.belongs(to: name.name) ? [from] : []) + (parent.isSameName(as: name.name) ? targets : [])
         return columnNames.filter { ends.contains(where: $0.isSameName) }.map {
           Hazard.foreignKey(
             $0, named: "from \(child.name).\(from) to \(parent)", removal: "re-create \(child.name) without that key")

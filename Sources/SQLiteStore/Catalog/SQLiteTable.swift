@@ -69,10 +69,14 @@ struct SQLiteTable {
     table.columns = columns.map(describe)
     table.keys = try keys()
     table.indexes = indexes.map { $0.described(columns: columnNames, of: name) }
-    table.hazards = try hazards()
+    let code = try codeAroundTable()
+    let reader = reader(through: code)
+    table.reader = reader
+    table.hazards = try hazards() + columnUses(in: code, by: reader)
     table.suspicions = try filledFullTextIndexes()
     table.isPartOfAnother = kind == "shadow"
-    table.hasGuard = triggers.contains(where: \.isGuard)
+    table.checks = checks
+    table.guardTriggers = triggers.filter(\.isGuard).map { _ in true }
     table.definition = objects.filter { $0.belongs(to: name.name) || $0.type == "view" }.map(\.sql).joined(
       separator: ";\n")
     return table
@@ -88,10 +92,25 @@ struct SQLiteTable {
       ?? (view.tokens.contains { $0.matches("*") } ? columnNames : columns(readBy: view.tokens))
   }
 
+  /// Each is known by its text, since most have no name.
+  private var checks: [TableCheck] {
+    text.checks.map { found in
+      let expression = text.sql[bytes: found.expression.span]
+      var check = TableCheck(
+        name: expression, label: found.name.map { "the constraint \($0)" } ?? "CHECK (\(expression))",
+        expression: expression,
+        removal: "re-create \(name) without that constraint")
+      check.columns = columns(readBy: found.expression)
+      check.valueReads = columns(readBy: found.expression, valuesOnly: true)
+      return check
+    }
+  }
+
   private func describe(_ column: Column) -> TableColumn {
     var described = TableColumn(name: column.name, type: ColumnType(sql: column.type, base: column.type))
     described.isNullable = !column.isNotNull && column.name != rowidColumn
     described.isGenerated = column.isGenerated
+    described.defaultsToEmpty = ["''", "\"\""].contains(column.defaultValue)
     described.hasCounter =
       column.name == rowidColumn
       && objects.contains { $0.type == "table" && $0.belongs(to: name.name) && $0.mentions("autoincrement") }

@@ -10,6 +10,7 @@ struct TableText {
   private static let constraintKeywords = ["constraint", "primary", "unique", "check", "foreign"]
   private static let markerStart = "/*migrator: "
   private static let markerEnd = "*/"
+  private static let checkMarkerStart = "1/*migrator check: "
 
   let sql: String
   private let clauses: [ClauseList.Clause]
@@ -54,8 +55,7 @@ struct TableText {
     return starts.reversed().reduce(sql) { text, start in
       let hasConflictClause = tokens[(start + 2)...].starts(with: ["on", "conflict"]) { $0.matches($1) }
       let span = tokens[start...].prefix(hasConflictClause ? 5 : 2).span
-      let escaped = sql[bytes: span].replacing(#"\"#, with: #"\\"#).replacing("/", with: #"\/"#)
-      return text.replacing(bytes: span, with: Self.markerStart + escaped + Self.markerEnd)
+      return text.replacing(bytes: span, with: Self.markerStart + Self.escaped(sql[bytes: span]) + Self.markerEnd)
     }
   }
 
@@ -74,6 +74,41 @@ struct TableText {
       throw StoreError(.other, "the table was re-created without the comment that held its NOT NULL")
     }
     return restored
+  }
+
+  /// Makes each CHECK with this expression always true, and keeps the expression in a comment.
+  func settingAside(check expression: String) -> String {
+    checks.map(\.expression.span).filter { sql[bytes: $0] == expression }.reversed().reduce(sql) {
+      $0.replacing(bytes: $1, with: Self.standIn(for: expression))
+    }
+  }
+
+  func restoring(check expression: String) throws -> String {
+    let restored = sql.replacing(Self.standIn(for: expression), with: expression)
+    guard TableText(restored).settingAside(check: expression) != restored else {
+      throw StoreError(.other, "the table was re-created without the comment that held that CHECK")
+    }
+    return restored
+  }
+
+  /// The stretch in which another text differs from this one, widened until it stands here only once, and what it becomes.
+  func difference(to other: String) -> (old: String, new: String) {
+    let old = Array(sql.unicodeScalars)
+    let new = Array(other.unicodeScalars)
+    var head = zip(old, new).prefix { $0 == $1 }.count
+    let tail = zip(old[head...].reversed(), new[head...].reversed()).prefix { $0 == $1 }.count
+    func stretch(of text: [Unicode.Scalar]) -> String {
+      String(String.UnicodeScalarView(text[head..<(text.count - tail)]))
+    }
+    repeat { head = max(0, head - 16) } while head > 0 && sql.ranges(of: stretch(of: old)).count > 1
+    return (stretch(of: old), stretch(of: new))
+  }
+
+  private static func standIn(for expression: String) -> String { checkMarkerStart + escaped(expression) + markerEnd }
+
+  /// So that it cannot end the comment that it stands in.
+  private static func escaped(_ text: String) -> String {
+    text.replacing(#"\"#, with: #"\\"#).replacing("/", with: #"\/"#)
   }
 
   private func clause(of column: String) -> ClauseList.Clause? {

@@ -23,6 +23,13 @@ struct RowQueries {
     rowid = writableCells.isEmpty ? nil : selection.table.keys.first(where: \.isImplicit)?.names.first
   }
 
+  /// The parts of the key that an UPDATE may set, with their cells.
+  var rewrittenKeyCells: [(part: Int, cell: Int)] {
+    writableCells.compactMap { cell in
+      selection.key.names.firstIndex(of: selection.columns[cell - selection.key.columns.count].name).map { ($0, cell) }
+    }
+  }
+
   /// SQLite would count in any index, even one that is damaged, or whose collation only the application has.
   var count: String {
     "SELECT count(*) FROM \(table) NOT INDEXED WHERE \((["1"] + ownerTests).joined(separator: " AND "))"

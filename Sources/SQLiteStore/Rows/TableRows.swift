@@ -14,6 +14,7 @@ final class TableRows: RowAccess {
   private let queries: RowQueries
   private let table: TableName
   private let keyWidth: Int
+  private let hasSecretKey: Bool
   private let isUTF16: Bool
   private let isInWALMode: Bool
   private let dataVersion: Statement
@@ -37,6 +38,7 @@ final class TableRows: RowAccess {
     affinity = selection.writesPlaintext ? AffinityCheck(selection) : nil
     table = selection.table.name
     keyWidth = selection.key.columns.count
+    hasSecretKey = selection.key.isSecret
     isUTF16 = try connection.isUTF16()
     isInWALMode = try store.isInWALMode()
     dataVersion = try Statement("PRAGMA data_version", on: connection)
@@ -99,7 +101,9 @@ final class TableRows: RowAccess {
 
   private func prepare(_ sql: String) throws -> Statement { try Statement(sql, on: connection, isUTF16: isUTF16) }
 
-  private func key(from row: Statement) throws -> RowKey { RowKey(try (0..<keyWidth).compactMap(row.value)) }
+  private func key(from row: Statement) throws -> RowKey {
+    RowKey(try (0..<keyWidth).compactMap(row.value), isSecret: hasSecretKey)
+  }
 
   private func lock() throws {
     guard connection.depth == 0 else { return }
@@ -159,6 +163,12 @@ final class TableRows: RowAccess {
     let select = try readBack ?? prepare(queries.readBack)
     readBack = select
     try bind(row: row, of: batch, to: select, at: 1)
+    // The row is found by the key that it has now.
+    for (part, cell) in queries.rewrittenKeyCells {
+      if let edit = batch.edits[row * batch.width + cell], let type = edit.type {
+        try select.bind(Value(type, batch.editedBytes[edit.range]), at: 1 + part)
+      }
+    }
     _ = try select.rows { try affinity.compare(row: row, of: batch, with: $0) }
   }
 

@@ -87,6 +87,21 @@ package enum SQLText {
     return columns.filter { read.contains(foldsCase ? folded($0) : $0) }
   }
 
+  /// Whether the name at `place` is only asked if it is the empty string, as in `(token)::text <> ''` or `length(token) > 0`.
+  package static func testsForEmpty(_ tokens: [Token], at place: Int) -> Bool {
+    let isNoise = { (token: Token) in ["(", ")", ":", "text"].contains(where: token.matches) }
+    let caller = tokens[..<place].last { !isNoise($0) }
+    let rest = tokens[(place + 1)...].filter { !isNoise($0) }
+    let sign = rest.prefix { ["<", ">", "!", "="].contains(where: $0.matches) }
+    guard ["<>", "!=", ">", "="].contains(sign.map(\.text).joined()), let operand = rest.dropFirst(sign.count).first
+    else { return false }
+    let follower = rest.dropFirst(sign.count + 1).first
+    guard follower == nil || follower?.kind == .word else { return false }
+    if ["length", "char_length"].contains(where: { caller?.matches($0) == true }) { return operand.matches("0") }
+    let standsAlone = caller == nil || ["and", "or", "not"].contains { caller?.matches($0) == true }
+    return standsAlone && operand.kind == .string && operand.text.isEmpty
+  }
+
   private static func enclose(_ text: String, in quote: Unicode.Scalar) -> String {
     var result = String.UnicodeScalarView([quote])
     for scalar in text.unicodeScalars { result.append(contentsOf: scalar == quote ? [quote, quote] : [scalar]) }

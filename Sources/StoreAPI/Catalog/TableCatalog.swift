@@ -11,7 +11,11 @@ package struct TableCatalog: Sendable {
   package var hazards: [Hazard] = []
   package var suspicions: [Suspicion] = []
   package var columnLists: [any ColumnList] = []
-  package var hasGuard = false
+  package var checks: [TableCheck] = []
+  /// Whether each of the guard's triggers fires.
+  package var guardTriggers: [Bool] = []
+  /// Tells what a query does with its columns.
+  package var reader: CodeReader?
   /// A partition, or a table in which a virtual table keeps its rows.
   package var isPartOfAnother = false
   /// The space that it takes with its indexes, where the catalog knows.
@@ -25,6 +29,8 @@ package struct TableCatalog: Sendable {
   }
 
   package subscript(column name: String) -> TableColumn? { columns.first { $0.name == name } }
+
+  package var hasGuard: Bool { !guardTriggers.isEmpty }
 
   /// False if something keeps us from reading all its rows.
   package var isReadable: Bool { !hazards.contains(where: \.blocksTable) }
@@ -45,6 +51,9 @@ package struct TableColumn: Sendable {
   package var isIdentity = false
   /// Whether new rows take it from a counter that never goes back.
   package var hasCounter = false
+  package var defaultsToEmpty = false
+  /// Whether `=` takes no notice of letter case.
+  package var ignoresCase = false
 
   package init(name: String, type: ColumnType) {
     self.name = name
@@ -111,4 +120,12 @@ package struct TableIndex: Sendable {
   }
 
   package func covers(_ column: String) -> Bool { terms.contains { $0.column == column } }
+
+  /// Whether all that its condition asks of the column's value is if that is the empty string.
+  package func testsOnlyForEmpty(_ column: String, bracketsQuote: Bool) -> Bool {
+    let tokens = SQLText.tokens(of: predicate ?? "", bracketsQuote: bracketsQuote)
+    let rest = tokens.indices.filter { !tokens[$0].isName || !SQLText.testsForEmpty(tokens, at: $0) }.map { tokens[$0] }
+    return predicateReads.contains(column)
+      && SQLText.columns([column], readBy: rest, foldsCase: true, valuesOnly: true).isEmpty
+  }
 }

@@ -12,8 +12,13 @@ package struct WalkKey: Equatable, Sendable {
   }
 
   package var columns: [Column]
-  /// SQLite's implicit rowid may change between runs, so nothing may be saved, bound or repaired by it.
+  /// Such a key, as SQLite's rowid, may change between runs, so nothing may be saved, bound or repaired by it.
   package var isImplicit: Bool
+  /// A row gets another whenever it is written. A walk that writes may so meet a row twice, which does no harm; one that
+  /// only reads needs the table to stand still.
+  package private(set) var isMoving = false
+  /// It holds a field's values, so no message may show it.
+  package private(set) var isSecret = false
 
   package init(_ columns: [Column], isImplicit: Bool = false) {
     self.columns = columns
@@ -21,12 +26,28 @@ package struct WalkKey: Equatable, Sendable {
   }
 
   package var names: [String] { columns.map(\.name) }
+
+  /// Where a row lies in the table's files.
+  package static func position(_ names: [String]) -> WalkKey {
+    var key = WalkKey(names.map { Column(name: $0) }, isImplicit: true)
+    key.isMoving = true
+    return key
+  }
+
+  /// The same key, for a table that has no other, though some of its columns are being rewritten.
+  fileprivate var rewritten: WalkKey {
+    var key = WalkKey(columns, isImplicit: true)
+    key.isMoving = true
+    key.isSecret = true
+    return key
+  }
 }
 
 extension TableCatalog {
   /// The key to page by: `preferred` while it still identifies every row, else the best one that avoids `excluded`.
   package func walkKey(preferring preferred: [String], avoiding excluded: Set<String>) -> WalkKey? {
-    key(on: preferred) ?? keys.first { excluded.isDisjoint(with: $0.names) }
+    let usable = keys.filter { excluded.isDisjoint(with: $0.names) }
+    return usable.first { Set($0.names) == Set(preferred) && !$0.isMoving } ?? usable.first ?? keys.first?.rewritten
   }
 
   /// The key with exactly these columns, in any order.

@@ -2,7 +2,7 @@
 ///
 /// It goes by names, since a body of code cannot be compiled without being run. Where a name could be the table's
 /// column, it is taken to be.
-package struct CodeReader {
+package struct CodeReader: Sendable {
   /// What stands for a name that code only works out when it runs. In a trigger, that is most often its own table.
   private static let computedName = "migrator_computed_name"
   private static let verbs = ["select", "insert", "update", "delete", "merge", "with"]
@@ -61,6 +61,13 @@ package struct CodeReader {
   }
 
   package func uses(byView query: [SQLText.Token]) -> ColumnUses { trace(query, in: scope, isCondition: false) }
+
+  /// For one statement of an application.
+  package func uses(byQuery query: [SQLText.Token]) -> ColumnUses {
+    var trace = CodeTrace(of: self, isCondition: false)
+    trace.follow(query: CodeStatement(query.map(spelled)), in: scope)
+    return trace.uses
+  }
 
   /// The variables into which a body puts a row of the table, given those that hold one from the start.
   package func rowVariables(in body: [SQLText.Token], given names: [String]) -> [String] {

@@ -16,6 +16,21 @@ struct CodeTrace {
     self.isCondition = isCondition
   }
 
+  /// An application's own statement may write a column, and be handed it, as it likes.
+  mutating func follow(query statement: CodeStatement, in scope: CodeScope) {
+    let bound = BoundStatement(statement, in: scope)
+    let mentions = bound.mentions
+    for mention in mentions {
+      let operand = statement.operand(around: mention.range)
+      if statement.call(taking: operand)?.name.name == "count" { continue }
+      if let output = statement.output(of: operand) {
+        if statement.sorts(by: output) { uses.add(.read, of: mention.column) }
+      } else if let use = use(of: mention, among: mentions, in: statement), use != .write {
+        uses.add(use, of: mention.column)
+      }
+    }
+  }
+
   mutating func follow(_ statements: [CodeStatement], in scope: CodeScope, isView: Bool = false) {
     var scope = scope
     for statement in statements {

@@ -5,7 +5,7 @@ import FieldCrypto
 package struct SchemaEdit: Equatable, Codable, Sendable {
   /// In the order in which they are applied.
   package enum Kind: String, CaseIterable, Codable, Sendable {
-    case widen, allowNull, versionColumn, textColumn, index, `guard`
+    case dropCheck, widen, allowNull, versionColumn, textColumn, index, `guard`
   }
 
   package struct Index: Equatable, Codable, Sendable {
@@ -20,31 +20,15 @@ package struct SchemaEdit: Equatable, Codable, Sendable {
     }
   }
 
-  /// A trigger that rejects plaintext written into an encrypted row.
-  package struct Guard: Equatable, Codable, Sendable {
-    package var versionColumn: String?
-    /// Columns that hold ciphertext in every row whose version is 1.
-    package var columns: [String]
-    /// Columns that are encrypted in some rows only, so that only the old value tells.
-    package var conditionalColumns: [String]
-    /// How ciphertext starts, for the columns that do not hold envelopes.
-    package var prefixes: [String: String] = [:]
-    /// True if some of the columns hold padded envelopes, whose `alg` differs.
-    package var takesPadding: Bool?
+  /// A CHECK that was set aside.
+  package struct Check: Equatable, Codable, Sendable {
+    package var definition: String
+    package var comment: String?
 
-    package init(
-      versionColumn: String? = nil, columns: [String], conditionalColumns: [String], prefixes: [String: String] = [:],
-      takesPadding: Bool? = nil
-    ) {
-      self.versionColumn = versionColumn
-      self.columns = columns
-      self.conditionalColumns = conditionalColumns
-      self.prefixes = prefixes
-      self.takesPadding = takesPadding
+    package init(definition: String, comment: String?) {
+      self.definition = definition
+      self.comment = comment
     }
-
-    /// What an envelope is known by, whatever the order of its members.
-    package var envelopeMark: String { "\"\(EnvelopeFormat.marker)" + (takesPadding == true ? "" : "\"") }
   }
 
   /// An object that was re-created around a change of type, as the catalog printed it before and after.
@@ -64,9 +48,10 @@ package struct SchemaEdit: Equatable, Codable, Sendable {
   }
 
   package var kind: Kind
-  /// The column or index.
+  /// The column, index or constraint.
   package var name: String
   /// The fields that it serves; it is undone with any of them. With none, it is undone with the table's last field.
+  /// For a CHECK, the columns that it names: it comes back once none of them is a field.
   package var fields: [String] = []
   /// What a widened column was.
   package var type: ColumnType?
@@ -74,6 +59,9 @@ package struct SchemaEdit: Equatable, Codable, Sendable {
   package var isBinary: Bool?
   package var index: Index?
   package var trigger: Guard?
+  package var check: Check?
+  /// For a new column: whoever may use one of these columns alone may use it too.
+  package var grantsOf: [String]?
   package var redefinitions: [Redefinition]?
   package var isUndo = false
 
@@ -95,6 +83,9 @@ package struct SchemaEdit: Equatable, Codable, Sendable {
     inverse.isUndo.toggle()
     return inverse
   }
+
+  /// Whether `name` is a column's.
+  package var isOfColumn: Bool { ![.dropCheck, .index, .guard].contains(kind) }
 
   package func isSameObject(as other: SchemaEdit) -> Bool { kind == other.kind && name == other.name }
 }

@@ -20,10 +20,12 @@ package final class RowBatch {
   package private(set) var editedRows: [Int] = []
   private var cells: [Cell] = []
   private var cellStart = 0
+  private let hasSecretKey: Bool
 
   package init(for selection: RowSelection) {
     width = selection.width
     keyWidth = selection.key.columns.count
+    hasSecretKey = selection.key.isSecret
   }
 
   package var count: Int { cells.count / width }
@@ -53,7 +55,9 @@ package final class RowBatch {
 
   /// A copy that outlives the page.
   package func key(ofRow row: Int) -> RowKey {
-    RowKey((0..<keyWidth).map { self[row, $0].map { Value($0.type, Array($0.bytes)[...]) } ?? Value(text: "") })
+    RowKey(
+      (0..<keyWidth).map { self[row, $0].map { Value($0.type, Array($0.bytes)[...]) } ?? Value(text: "") },
+      isSecret: hasSecretKey)
   }
 
   package var lastKey: RowKey? { count == 0 ? nil : key(ofRow: count - 1) }

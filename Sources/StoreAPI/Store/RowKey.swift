@@ -4,14 +4,19 @@ import FieldCrypto
 package struct RowKey: Hashable, Sendable {
   package var values: [Value]
 
-  package init(_ values: [Value]) {
+  /// Whether it is made of a field's values.
+  private let isSecret: Bool
+
+  package init(_ values: [Value], isSecret: Bool = false) {
     self.values = values
+    self.isSecret = isSecret
   }
 }
 
 extension RowKey: CustomStringConvertible {
   /// For a person to find the row by. A long part is cut.
   package var description: String {
+    if isSecret { return "(not shown: its key is a field)" }
     let parts = values.map { value in
       let bytes = value.bytes.prefix(64)
       let text = value.type == .blob ? "x'\(Hex.string(bytes))'" : String(decoding: bytes, as: UTF8.self)
@@ -28,6 +33,7 @@ extension RowKey: Codable {
   }
 
   package init(from decoder: any Decoder) throws {
+    isSecret = false
     values = try [String](from: decoder).map { part in
       let name = part.prefix { $0 != ":" }
       guard let type = ValueType.allCases.first(where: { $0.name == name }),

@@ -20,6 +20,10 @@ package protocol CatalogStore: AnyObject {
   /// `condition` is standard SQL. It reads the table itself, and no index.
   func hasRows(in table: TableCatalog, where condition: String) throws -> Bool
 
+  /// Whether a condition in standard SQL, which names its own tables, is true.
+  func holds(_ condition: String) throws -> Bool
+  /// The statements that the server has seen the application run, where it keeps them.
+  func recordedQueries() throws -> [String]
   /// How many groups of rows the unique `index` would reject once each column of `lookups` is normalized.
   func countCollisions(in table: TableCatalog, under index: TableIndex, lookups: [String: [BlindIndex.Normalization]])
     throws
@@ -31,6 +35,8 @@ package protocol CatalogStore: AnyObject {
   /// Turns edits into SQL for the schema as it is now, in the order in which they must be applied.
   func changes(for edits: [SchemaEdit], on table: TableCatalog) throws -> [SchemaChange]
 
+  /// The same as statements that anyone can run in one transaction.
+  func script(for edits: [SchemaEdit], on table: TableCatalog) throws -> [SchemaChange]
   /// Runs a change, and returns its edits with whatever their inverses will need.
   func apply(_ change: SchemaChange) throws -> [SchemaEdit]
 
