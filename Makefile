@@ -1,10 +1,11 @@
 BUILD_PACKAGES := libsqlite3-dev libpq-dev libssl-dev libargon2-dev libyaml-dev zlib1g-dev pkg-config
 RUBY_PACKAGES := ruby-lockbox ruby-activerecord ruby-sqlite3 ruby-pg
 TEST_PACKAGES := $(RUBY_PACKAGES) sqlite3 postgresql pgbouncer python3-venv nodejs dbus-daemon dbus-bin gnome-keyring libsecret-tools
-TEST_PACKAGES += locales zsh fish man-db mandoc bsdutils
+TEST_PACKAGES += locales git zsh fish man-db mandoc bsdutils
 BENCH_PACKAGES := postgresql python3-venv time $(RUBY_PACKAGES)
 SWIFT_FILES := Package.swift Sources Tests Fuzz bench/Library
-PYTHON_FILES := bench .ci
+PYTHON_FILES := bench .ci clients/python
+PYTHON_SOURCES := $(wildcard bench/*.py .ci/*.py) clients/python/src/migrator_fields
 # Run-time exclusivity checks cost a twentieth of a batch. The tests, which run in debug, keep them.
 RELEASE_FLAGS := -Xswiftc -enforce-exclusivity=unchecked
 # On Linux the Swift runtime is linked in, so that the binary needs no toolchain. On macOS it is part of the system.
@@ -20,7 +21,7 @@ FUZZ := .build/fuzz
 FUZZ_TARGETS := envelope document snapshot export policy
 FUZZ_SECONDS := 180
 
-.PHONY: build install uninstall package test-install demo test test-full coverage bench fuzz lint format clean
+.PHONY: build install uninstall package test-install demo test test-full test-python coverage bench fuzz lint format clean
 
 # Leaves .build/release/migrator. BUILD_FLAGS go to `swift build`.
 build:
@@ -56,9 +57,16 @@ test:
 	@$(MAKE) --silent $(VENV)/installed
 	MIGRATOR_TEST_PYTHON="$(CURDIR)/$(VENV)/bin/python" scripts/with-postgres swift test $(or $(ARGS),--skip '$(SLOW_TESTS)')
 
-# What `make test` leaves out: the slow tests, the dependent package, and a fault at every step.
+# What `make test` leaves out: the slow tests, the dependent package, a fault at every step, and the Python client.
 test-full:
 	MIGRATOR_TEST_FULL=1 $(MAKE) test ARGS="--filter '$(SLOW_TESTS)|FaultSweepTests'"
+	@$(MAKE) --no-print-directory test-python
+
+# The Python client, against the debug binary.
+test-python: $(VENV)/installed
+	swift build --product migrator
+	MIGRATOR="$(CURDIR)/.build/debug/migrator" scripts/with-postgres \
+	  $(VENV)/bin/python -B -m pytest --quiet -p no:cacheprovider -c clients/python/pyproject.toml clients/python
 
 # Fails if FieldCrypto or MigrationEngine has under 90% of its lines run. Leaves .build/coverage/lcov.info.
 coverage:
@@ -76,7 +84,7 @@ bench: build
 	scripts/with-postgres $(VENV)/bin/python -B bench/bench.py $(ARGS)
 
 # Tests open what migrator wrote with these independent libraries, and the linters need their types.
-$(VENV)/installed: scripts/test-requirements.txt scripts/lint-requirements.txt
+$(VENV)/installed: scripts/test-requirements.txt scripts/lint-requirements.txt clients/python/tests/requirements.txt
 	python3 -m venv --clear $(VENV)
 	$(VENV)/bin/python -m pip install --quiet --disable-pip-version-check $(addprefix --requirement ,$^)
 	touch $@
@@ -99,7 +107,7 @@ lint:
 	@$(MAKE) --silent $(VENV)/installed
 	$(VENV)/bin/ruff check $(PYTHON_FILES)
 	$(VENV)/bin/ruff format --check $(PYTHON_FILES)
-	$(VENV)/bin/mypy --strict --cache-dir .build/mypy $(wildcard $(addsuffix /*.py,$(PYTHON_FILES)))
+	$(VENV)/bin/mypy --strict --cache-dir .build/mypy $(PYTHON_SOURCES)
 
 format:
 	swift format --in-place --recursive --parallel $(SWIFT_FILES)

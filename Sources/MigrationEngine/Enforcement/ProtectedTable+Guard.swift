@@ -21,9 +21,10 @@ extension ProtectedTable {
     }
     let name = "migrator_guard_\(id)"
     let wanted = shape.watchedColumns.isEmpty ? nil : SchemaEdit(kind: .guard, name: name, trigger: shape)
-    if wanted == installed && (wanted == nil || table.hasWholeGuard) { return [] }
+    if wanted != nil && wanted == installed && table.hasWholeGuard { return [] }
     // A guard that the state does not know came with a copy of the schema.
-    return [(installed ?? (table.hasGuard ? wanted : nil))?.inverse, wanted].compactMap(\.self)
+    let unknown = table.hasGuard ? SchemaEdit(kind: .guard, name: name, trigger: SchemaEdit.Guard()) : nil
+return [(installed ?? unknown)?.inverse, wanted].compactMap(\.self)
   }
 
   private var wantedGuard: SchemaEdit.Guard {

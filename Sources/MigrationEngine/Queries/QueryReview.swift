@@ -70,7 +70,7 @@ package struct QueryReview {
       return fields.map { field, use in
         Finding(
           .queryReadsField, draft.record.name, field.column,
-          "is \(use == .filter ? "filtered or joined" : "sorted or computed") by in \(query.origin): \(text)",
+          "\(use == .filter ? "filters or joins" : "is sorted or computed by") a statement in \(query.origin): \(text)",
           remedy: remedy(for: use, of: field))
       }
     }

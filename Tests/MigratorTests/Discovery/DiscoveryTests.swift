@@ -117,7 +117,7 @@ struct DiscoveryTests {
     #expect(try app.discover().verdicts == ["t.email": engine.either(sqlite: "blocked", postgres: "email")])
   }
 
-  @Test func tablesWithNoKeyOrNoPrivilegeAreOnlyReported() throws {
+  @Test func tablesWithNoPrivilegeAreOnlyReported() throws {
     let app = try Workspace(.postgres, Fixture.customers() + "CREATE TABLE heap (email text)", owner: .ordinaryRole)
     try app.connectAsSuperuser().execute(
       """
@@ -126,11 +126,11 @@ struct DiscoveryTests {
       """)
     #expect(
       try app.discover().verdicts == [
-        "customers.name": "name", "customers.email": "email", "heap.email": "blocked", "theirs.ssn": "blocked",
+        "customers.name": "name", "customers.email": "email", "heap.email": "email", "theirs.ssn": "blocked",
       ])
     let unexamined = try app.migrator("plan --strict").json["warnings"].items.filter {
       $0["code"] == "unexamined_table" && $0["table"].text != ""
     }
-    #expect(unexamined.map { $0["table"].text } == ["closed.t", "heap", "theirs"])
+    #expect(unexamined.map { $0["table"].text } == ["closed.t", "theirs"])
   }
 }

@@ -8,20 +8,22 @@ struct InitTests {
     let app = try Workspace(
       engine,
       """
-      CREATE TABLE people (id integer PRIMARY KEY, email text, ssn text UNIQUE, phone text CHECK (length(phone) < 20),
+      CREATE TABLE people (id integer PRIMARY KEY, email text, ssn text UNIQUE DEFAULT '' CHECK (length(ssn) < 20), phone text,
         phone_ciphertext text, encryption_version text);
       CREATE UNIQUE INDEX people_email ON people (lower(email));
+      CREATE INDEX area ON people (substr(phone, 1, 3));
       CREATE TABLE bounces (email text PRIMARY KEY);
       CREATE TABLE mails (id integer PRIMARY KEY, email text REFERENCES bounces);
       INSERT INTO people VALUES (1, 'hush@example.com', 'hush', 'hush', NULL, NULL);
       """)
     let found = try app.discover()
-    #expect(found["people.email"]?["lookup"]["normalize"] == .array(["lowercase"]))
+    #expect(found["people.email"]?["lookup"]["normalize"] == .array([engine == .sqlite ? "lowercase" : "casefold"]))
+#expect(try app.folder.text("migrator.yaml").contains("empty: keep, checks: drop"))
     #expect(found["people.ssn"]?["lookup"]["normalize"] == .array([]))
     #expect(found["people.phone"]?["into"] == "phone_ciphertext_2")
-    #expect(found["bounces.email"]?["blocker"]["code"] == "key_column")
+    #expect(found["bounces.email"]?["blocker"]["code"] == "foreign_key")
     #expect(found["mails.email"]?["blocker"]["code"] == "foreign_key")
-    #expect(try app.folder.text("migrator.yaml").contains("# Cause: bounces.email is part of the primary key"))
+    #expect(try app.folder.text("migrator.yaml").contains("# Cause: bounces.email is part of the foreign key"))
     try app.expectRoundTrip(sealing: 3)
   }
 
@@ -68,7 +70,7 @@ struct InitTests {
       """)
     #expect(try app.discover().count == names.count + 1)
     #expect(try !app.folder.text("migrator.yaml").contains("\u{1b}"))
-    try app.expectRoundTrip(sealing: names.count)
+    try app.expectRoundTrip(sealing: names.count + 1)
   }
 
   @Test(arguments: Engine.allCases)

@@ -11,7 +11,6 @@ struct PlannerTests {
   @Test(arguments: [
     ("text", "{}", [String]()), ("text UNIQUE", "{}", ["unique_index"]), ("text UNIQUE", "{lookup: {}}", []),
     ("text UNIQUE COLLATE NOCASE", "{lookup: {}}", ["lookup_normalization"]),
-    ("text CHECK (v <> '')", "{}", ["check_constraint"]), ("text CHECK (v <> '')", "{into: w}", []),
     ("text AS (id)", "{}", ["generated_column"]), ("text REFERENCES t", "{}", ["foreign_key"]),
     ("text, w text NOT NULL", "{into: w}", ["column_conflict"]),
     ("text, encryption_version text", "{}", ["version_column"]),

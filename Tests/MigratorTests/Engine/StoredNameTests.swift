@@ -29,8 +29,9 @@ struct StoredNameTests {
       #expect(records.count > 5)
       for written in records {
         let stored = try #require(try store.records(in: written.table).first { $0.name == written.name })
-        // The work that is left is a set, in no order.
-        #expect(written.json.sorted() == stored.json.sorted(), "\(written.json) was \(stored.json)")
+        // The work that is left is a set, in no order. A guard no longer goes by the version column.
+        let kept = stored.json.replacing(/("prefixes":\{\}),"versionColumn":"\w+"/, with: \.1)
+#expect(written.json.sorted() == kept.sorted(), "\(written.json) was \(stored.json)")
       }
     }
   }

@@ -1,7 +1,7 @@
 import Testing
 
 struct BlindIndexTests {
-  private static let policy = "customers: {fields: {email: {lookup: {normalize: [trim, lowercase]}}}}"
+  private static let policy = "customers: {fields: {email: {lookup: {normalize: [trim, casefold]}}}}"
 
   @Test(arguments: Engine.allCases)
   func lookupPrintsWhatFindsTheRow(_ engine: Engine) throws {

@@ -74,7 +74,9 @@ struct LibraryTests {
     try app.migrator("run")
     let stored = try app.text("SELECT email FROM customers WHERE id = 1")
     #expect(throws: SQLError.self) { try app.execute("UPDATE customers SET email = 'plain' WHERE id = 2") }
-    try app.execute("INSERT INTO customers (id, email) VALUES (99, 'hush1@example.com')")
+    try app.setPolicy(policy.replacing("guard: true", with: "guard: false"))
+try app.migrator("prepare")
+try app.execute("INSERT INTO customers (id, email) VALUES (99, 'hush1@example.com')")
     #expect(try app.migrator("run", exits: 1).json["problems"].each("row") == ["99"])
     try app.execute("DELETE FROM customers WHERE id = 1; UPDATE customers SET email = '\(stored)' WHERE id = 99")
     #expect(try app.migrator("run").json["counts"]["encrypted"].int == 0)

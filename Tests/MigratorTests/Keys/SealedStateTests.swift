@@ -76,10 +76,14 @@ struct SealedStateTests {
     try app.migrator("run")
     try app.execute(
       (StateTable.allCases.map { app.stateTable($0.rawValue) } + ["people"]).map { "DELETE FROM \($0);" }.joined())
-    try app.execute("INSERT INTO people (id, secret) VALUES (1, 'hush')")
     #expect(try app.migrator("status").json["migrations"].items.isEmpty)
-    #expect(try app.migrator("run", environment: ["MIGRATOR_KEY": Fixture.otherKey]).json["counts"]["encrypted"] == 1)
-  }
+    // The guard that came with the schema is taken over, and comes back after the run.
+let key = ["MIGRATOR_KEY": Fixture.otherKey]
+try app.migrator("prepare", environment: key)
+try app.execute("INSERT INTO people (id, secret) VALUES (1, 'hush')")
+#expect(try app.migrator("run", environment: key).json["counts"]["encrypted"] == 1)
+#expect(throws: SQLError.self) { try app.execute("INSERT INTO people (id, secret) VALUES (2, 'hush')") }
+}
 
   @Test(arguments: Engine.allCases)
   func anOwnerAddsToWhatIsOwedAndToNothingElse(_ engine: Engine) throws {

@@ -97,7 +97,7 @@ struct CopyTests {
       CREATE TABLE users (id integer PRIMARY KEY, email text, salary integer);
       INSERT INTO users SELECT i, 'hush' || i || '@example.com', i * i FROM \(Fixture.numbers(30));
       CREATE TABLE events (id integer PRIMARY KEY, detail text); INSERT INTO events SELECT id, 'welcomed ' || email FROM users;
-      CREATE TABLE seen (what text PRIMARY KEY); INSERT INTO seen SELECT 'saw ' || email FROM users;
+      CREATE TABLE seen (what text PRIMARY KEY, again text REFERENCES seen); INSERT INTO seen (what) SELECT 'saw ' || email FROM users;
       """)
     try app.migrator("init --policy new.yaml")
     let policy = try app.folder.text("new.yaml")

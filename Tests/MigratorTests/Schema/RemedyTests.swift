@@ -14,33 +14,30 @@ struct RemedyTests {
     CREATE TABLE t2 PARTITION OF t1 DEFAULT
     """,
   ])
-  func aTableWithNoKeyIsGivenOne(partitions: String) throws {
+  func aTableWithNoKeyToBindRowsToIsGivenOne(partitions: String) throws {
     let app = try Workspace(
       .postgres, "CREATE TABLE t (id int NOT NULL, v text, w text) \(partitions);" + SchemaCase.rows,
-      policy: "t: {fields: [v]}", owner: .ordinaryRole)
-    try app.execute(remedy(for: "no_usable_key", in: app))
+      policy: "t: {fields: [v: {bind: row}]}", owner: .ordinaryRole)
+try app.execute(remedy(for: "no_usable_key", in: app).replacing("use `bind: column`, or: ", with: ""))
     try app.expectRoundTrip(sealing: 3, flags: "--batch-size 2")
   }
 
   @Test func aTablePartitionedByAnExpressionIsOfferedNoKey() throws {
     let app = try Workspace(
-      .postgres, "CREATE TABLE t (id int, v text) PARTITION BY LIST (abs(id))", policy: "t: {fields: [v]}")
-    #expect(try remedy(for: "no_usable_key", in: app).hasPrefix("partition t by plain columns"))
+      .postgres, "CREATE TABLE t (id int, v text) PARTITION BY LIST (abs(id))", policy: "t: {fields: [v: {bind: row}]}")
+    #expect(try remedy(for: "no_usable_key", in: app).contains("partition t by plain columns"))
   }
 
-  @Test func anotherKeyIsSuggestedOnlyIfThereIsOne() throws {
-    let app = try Workspace(
-      .postgres, "CREATE TABLE t (id int NOT NULL, v text NOT NULL UNIQUE, w text, UNIQUE (id, v));" + SchemaCase.rows,
-      policy: "t: {fields: {v: {lookup: {}}}}")
-    let remedy = try remedy(for: "key_column", in: app)
-    #expect(!remedy.contains("`key"))
-    try app.execute(String(remedy.drop { $0 != ":" }.dropFirst()))
-    try app.expectRoundTrip(sealing: 3)
-    try app.setPolicy("t: {key: [v], fields: {v: {lookup: {}}}}")
-    #expect(try self.remedy(for: "key_column", in: app).hasPrefix("set `key: [migrator_id]`"))
-  }
+  @Test func aFieldInThePolicysKeyIsToLeaveIt() throws {
+let app = try Workspace(
+.postgres, "CREATE TABLE t (id int NOT NULL, v text NOT NULL UNIQUE, w text);" + SchemaCase.rows,
+policy: "t: {key: [v], fields: {v: {lookup: {}}}}")
+#expect(try remedy(for: "key_column", in: app) == "take `key` out of the policy")
+try app.setPolicy("t: {fields: {v: {lookup: {}}}}")
+try app.expectRoundTrip(sealing: 3)
+}
 
-  @Test(arguments: [
+@Test(arguments: [
     "SELECT 1 / (length(v) < 20)::int AS n FROM t",
     "SELECT left(v, 7) AS p FROM t; CREATE UNIQUE INDEX ON m (p)",
   ])

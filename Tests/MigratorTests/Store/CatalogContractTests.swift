@@ -21,7 +21,7 @@ struct CatalogContractTests {
       #expect(table.columns.map(\.isNullable) == [false, false, false, true])
       #expect(table.keys.filter { !$0.isImplicit }.map(\.names) == [["b", "a"], ["u"]])
       let index = try #require(table.indexes.first { $0.name == "mixed" })
-      #expect(index.terms.map(\.column) == ["u", nil] && index.terms.map(\.needs) == [.lowercase, nil])
+      #expect(index.terms.map(\.column) == ["u", nil] && index.terms.map(\.needs) == [engine == .sqlite ? .lowercase : .casefold, nil])
       #expect(index.terms.map(\.reads) == [[], ["n"]] && index.predicateReads == ["a"] && !index.isUnique)
     }
   }
@@ -73,12 +73,14 @@ struct CatalogContractTests {
       }
       try store.transaction(store.createState)
       let original = try app.describe("customers", in: store).definition
+      var shape = SchemaEdit.Guard()
+      shape.columns = ["name"]
       let applied = try apply([
         SchemaEdit(kind: .versionColumn, name: "version"), SchemaEdit(kind: .textColumn, name: "extra"),
         SchemaEdit(kind: .index, name: "extra_idx", index: .init(terms: [#""extra""#], isUnique: true)),
         SchemaEdit(
           kind: .guard, name: "migrator_guard_1",
-          trigger: .init(versionColumn: "version", columns: ["name"], conditionalColumns: [])),
+          trigger: shape),
       ])
       let changed = try app.describe("customers", in: store)
       #expect(changed.hasGuard && changed.indexes.contains { $0.name == "extra_idx" && $0.isUnique && $0.isValid })

@@ -29,7 +29,7 @@ struct ReturningValueTests {
     let server = try PostgresServer()
     let app = try Workspace(
       .postgres, "CREATE TABLE t (id integer PRIMARY KEY, v numeric UNIQUE); INSERT INTO t VALUES (1, 98765.4)",
-      policy: "t: {fields: {v: {lookup: {}}}}", on: server)
+      policy: "t: {guard: false, fields: {v: {lookup: {}}}}", on: server)
     try app.migrator("run")
     try app.execute("INSERT INTO t (id, v) VALUES (2, '\(Fixture.sealed("98765.40", for: "t.v"))')")
     #expect(try app.migrator("rollback", exits: 1).warnings.contains("schema_not_restored"))
