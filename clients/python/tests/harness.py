@@ -51,7 +51,7 @@ class Database:
         self.policy_path.write_text(yaml.safe_dump({"version": 1, "database": self.url, "tables": tables}))
 
     def policy(self, **options: Any) -> Policy:
-        return Policy.load(self.policy_path, **{"key": KEY} | options)
+        return Policy.load(self.policy_path, key=KEY, **options)
 
     def migrator(self, *arguments: str, key: str = KEY, stdin: str = "", expect: tuple[int, ...] = (0,)) -> str:
         done = subprocess.run(

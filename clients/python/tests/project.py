@@ -14,11 +14,13 @@ FIELDS = {
     "email": {"lookup": {"normalize": ["trim", "lowercase"]}},
     "born": {"lookup": {}},
     "balance": {"pad": True, "lookup": {}},
-    "profile": {},
+    "profile": {"pad": 64},
     "points": {"pad": True, "checks": "drop"},
 }
 OLD_MODELS = (Path(__file__).parent / "shop/models.py").read_text()
-NEW_MODELS = "from migrator_fields.django import encrypted\n" + re.sub(r"= (models\..*)", r"= encrypted(\1)", OLD_MODELS)
+NEW_MODELS = "from migrator_fields.django import encrypted\n" + re.sub(
+    r"= (models\..*)", r"= encrypted(\1)", OLD_MODELS
+)
 
 
 class Build:

@@ -23,7 +23,7 @@ from harness import Database, is_sealed
 from migrator_fields import DamagedError, PlaintextError, PolicyError, UnsupportedError
 from migrator_fields.django import encrypted
 
-settings.configure(USE_TZ=True, TIME_ZONE="Asia/Tokyo", DEFAULT_AUTO_FIELD="django.db.models.AutoField")
+settings.configure(TIME_ZONE="Asia/Tokyo", DEFAULT_AUTO_FIELD="django.db.models.AutoField", INSTALLED_APPS=["harness"])
 django.setup()
 
 TYPED: dict[str, tuple[Any, dict[str, Any], Any]] = {
@@ -53,8 +53,8 @@ def make_model(wrap: Callable[[Any], Any], **options: Any) -> Any:
     fields["email"] = models.EmailField(unique=True)
     fields["phone"] = models.CharField(max_length=20, null=True, blank=True)
     fields["note"] = models.TextField(default="", blank=True)
-    meta = {"app_label": "tests", "db_table": "people", "unique_together": [("team", "phone")]} | options
-    with isolate_apps():
+    meta = {"app_label": "harness", "db_table": "people", "unique_together": [("team", "phone")]} | options
+    with isolate_apps("harness"):
         body = {"__module__": __name__, "Meta": type("Meta", (), meta), "team": models.IntegerField(default=1)}
         body["friend"] = models.ForeignKey("self", models.SET_NULL, null=True, blank=True)
         return type("Person", (models.Model,), body | {name: wrap(field) for name, field in fields.items()})
@@ -108,7 +108,7 @@ def test_every_type_is_read_and_found_in_every_state(database: Database, old: An
     database.run()
     database.migrator("verify")
     check(new)
-    database.migrator("rollback", "--yes")
+    database.migrator("rollback")
     check(old)
 
 
@@ -156,7 +156,10 @@ def test_searches_cover_both_forms(database: Database, old: Any, new: Any) -> No
     people = new.objects
     people.create(email="Cy@example.com", phone="3", friend_id=1)
     assert emails(people.filter(email__in=["ada@example.com", "Cy@example.com", None])) == ["Cy", "ada"]
-    assert emails(people.filter(Q(email__iexact="ADA@example.com") | Q(email__iexact="cY@example.com"))) == ["Cy", "ada"]
+    assert emails(people.filter(Q(email__iexact="ADA@example.com") | Q(email__iexact="cY@example.com"))) == [
+        "Cy",
+        "ada",
+    ]
     assert emails(people.exclude(phone="3")) == ["ada", "bob"]
     assert emails(people.exclude(phone__in=["1"])) == ["Cy", "bob"]
     assert emails(people.filter(phone=None)) == emails(people.filter(phone__isnull=True)) == ["bob"]
@@ -271,7 +274,9 @@ def test_constraints_move_to_the_blind_index_or_are_errors(tmp_path: Path) -> No
     ]
     with override_settings(MIGRATOR_POLICY=database.policy()):
         meta = make_model(encrypted, constraints=constraints)._meta  # noqa: SLF001
-        errors = {(field.name, error.id[-4:]) for field in meta.fields for error in field.check() if "migrator" in error.id}
+        errors = {
+            (field.name, error.id[-4:]) for field in meta.fields for error in field.check() if "migrator" in error.id
+        }
     assert errors == {("note", "E001"), ("email", "E002"), ("phone", "E002"), ("points", "E002")}
     mirrored = {each.fields for each in meta.constraints if getattr(each, "unique", False)}
     assert mirrored == {("email_bidx",), ("team", "phone_bidx"), ("born_bidx", "team")}
@@ -293,3 +298,36 @@ def test_a_rebuild_does_not_drop_a_twin_that_the_model_lacks(database: Database,
     field.set_attributes_from_name("age")
     with pytest.raises(UnsupportedError, match="would drop twin"), connection.schema_editor() as editor:
         editor.add_field(old, field)
+
+
+def test_an_inherited_field_is_written_in_its_own_table(database: Database, new: Any) -> None:
+    def subclass(name: str, **options: Any) -> Any:
+        meta = type("Meta", (), {"app_label": "harness", "apps": new._meta.apps, **options})  # noqa: SLF001
+        return type(name, (new,), {"__module__": __name__, "Meta": meta})
+
+    child, proxy = subclass("Child"), subclass("Proxy", proxy=True)
+    with connection.schema_editor() as editor:
+        editor.create_model(child)
+    child.objects.create(email="cy@example.com")
+    child.objects.filter(email="cy@example.com").update(email="di@example.com")
+    proxy.objects.filter(email="bob@example.com").update(email="ed@example.com")
+    assert emails(child.objects.filter(email="di@example.com")) == ["di"]
+    assert emails(proxy.objects.filter(email="ed@example.com")) == ["ed"]
+    assert list(map(is_sealed, database.column("SELECT email FROM people ORDER BY id"))) == [False, True, True]
+    for model in (child, proxy):
+        with pytest.raises(IntegrityError):
+            model.objects.filter(email="di@example.com").update(email="ada@example.com")
+
+
+def test_a_migration_fills_a_new_field_only_where_no_index_is_needed(database: Database, new: Any) -> None:
+    def add(name: str) -> None:
+        field: Any = encrypted(models.CharField(max_length=9, default="none"), name=f"people.{name}")
+        field.set_attributes_from_name(f"{name}2")
+        field.model = new
+        with connection.schema_editor() as editor:
+            editor.add_field(new, field)
+
+    add("note")
+    assert list(map(is_sealed, database.column("SELECT note2 FROM people"))) == [True, True]
+    with pytest.raises(UnsupportedError, match="without its blind index"):
+        add("phone")

@@ -5,7 +5,10 @@ from typing import Any
 from harness import KEY, Database, is_sealed
 from project import NEW_MODELS, OLD_MODELS, Build, add_customers, first_builds
 
-READ = "from shop.models import Customer as C; c = C.objects.get(email='c2@example.com'); print(repr(c.born), c.balance)"
+ROWS = "SELECT id, email, born, balance, profile, points FROM shop_customer ORDER BY id"
+READ = (
+    "from shop.models import Customer as C; c = C.objects.get(email='c2@example.com'); print(repr(c.born), c.balance)"
+)
 
 
 def schema(database: Database) -> list[Any]:
@@ -15,8 +18,8 @@ def schema(database: Database) -> list[Any]:
         indexes = """SELECT l."unique", i.name FROM pragma_index_list('shop_customer') l, pragma_index_info(l.name) i"""
         return [sorted(database.query(each)) for each in (columns, indexes)]
     queries = [
-        "SELECT column_name, data_type, character_maximum_length, numeric_scale, is_nullable, column_default "
-        "FROM information_schema.columns WHERE table_name = 'shop_customer'",
+        """SELECT column_name, data_type, character_maximum_length, numeric_scale, is_nullable, column_default
+        FROM information_schema.columns WHERE table_name = 'shop_customer'""",
         "SELECT indexdef FROM pg_indexes WHERE tablename = 'shop_customer'",
         "SELECT conname, pg_get_constraintdef(oid) FROM pg_constraint WHERE conrelid = 'shop_customer'::regclass",
     ]
@@ -26,10 +29,10 @@ def schema(database: Database) -> list[Any]:
 def test_a_migration_does_what_prepare_does_and_can_be_reversed(database: Database) -> None:
     _, new = first_builds(database)
     add_customers(database, 3)
-    original = schema(database), database.query("SELECT * FROM shop_customer ORDER BY id")
+    original = schema(database), database.query(ROWS)
     database.migrator("prepare")
     prepared = schema(database)
-    database.migrator("rollback", "--yes")
+    database.migrator("rollback")
 
     new.manage("migrate", "shop")
     assert schema(database) == prepared
@@ -41,9 +44,9 @@ def test_a_migration_does_what_prepare_does_and_can_be_reversed(database: Databa
 
     assert "holds ciphertext" in new.manage("migrate", "shop", "0001", fails=True)
     database.migrator("verify")
-    database.migrator("rollback", "--yes")
+    database.migrator("rollback")
     new.manage("migrate", "shop", "0001")
-    assert (schema(database), database.query("SELECT * FROM shop_customer ORDER BY id")) == original
+    assert (schema(database), database.query(ROWS)) == original
 
 
 def test_migrations_after_a_run_keep_the_ciphertext_and_the_guard(database: Database) -> None:
@@ -56,7 +59,9 @@ def test_migrations_after_a_run_keep_the_ciphertext_and_the_guard(database: Data
     new.manage("migrate", "shop")
 
     # In SQLite, both of these rebuild the table.
-    changed = NEW_MODELS.replace("unique=True", "unique=True, max_length=100") + "    age = models.IntegerField(default=1)\n"
+    changed = (
+        NEW_MODELS.replace("unique=True", "unique=True, max_length=100") + "    age = models.IntegerField(default=1)\n"
+    )
     later = Build(database, "later", changed, after=new)
     later.manage("makemigrations", "shop")
     later.manage("migrate", "shop")
@@ -68,6 +73,6 @@ def test_migrations_after_a_run_keep_the_ciphertext_and_the_guard(database: Data
     assert sorted(database.query(encrypted)) == before
     database.migrator("verify")
     assert not any(KEY in path.read_text() for path in later.folder.glob("shop/migrations/*.py"))
-    database.migrator("rollback", "--yes")
+    database.migrator("rollback")
     unwrapped.manage("migrate", "shop")
     assert database.column("SELECT email FROM shop_customer WHERE id = 1") == ["c1@example.com"]

@@ -35,7 +35,8 @@ class Fields:
     def __call__(self, options: str = "{lookup: {}}", name: str = "customers.email", **arguments: Any) -> Field:
         table, column = name.split(".")
         self.path.write_text(f"version: 1\ntables: {{{table}: {{fields: {{{column}: {options}}}}}}}")
-        return Policy.load(self.path, **{"key": KEY} | arguments).field(name)
+        arguments.setdefault("key", KEY)
+        return Policy.load(self.path, **arguments).field(name)
 
 
 @pytest.fixture

@@ -37,5 +37,7 @@ def test_pip_installs_it(tmp_path: Path, source: str) -> None:
         run("git", "add", ".", folder=repository)
         run("git", "-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-qmx", folder=repository)
         requirement = f"git+{repository.as_uri()}#subdirectory=clients/python"
-    run(sys.executable, "-m", "pip", "install", *OFFLINE, "--no-compile", "--target", site, requirement, folder=tmp_path)
+    run(
+        sys.executable, "-m", "pip", "install", *OFFLINE, "--no-compile", "--target", site, requirement, folder=tmp_path
+    )
     assert Path(run(sys.executable, "-c", USE, folder=site).strip()).is_relative_to(site)

@@ -9,7 +9,7 @@ from traffic import PASSWORD, Account, Traffic
 
 CUSTOMERS = 400
 # Slow enough that many requests meet each half-converted table.
-PACED = ("--batch-size", "20", "--max-rate", "600")
+PACED = ("--batch-size", "20", "--max-rate", "1500")
 
 
 def test_no_login_fails_no_account_doubles_and_no_write_is_lost(tmp_path: Path) -> None:
@@ -76,13 +76,13 @@ def roll_back(database: Database, traffic: Traffic, builds: tuple[Build, Build],
     old, new = builds
     traffic.step = "first rollback --keep-schema"
     # The application is still sealing, so this one may stop with work left.
-    database.migrator("rollback", "--keep-schema", "--yes", *PACED, key=NEW_KEY, expect=(0, 4))
+    database.migrator("rollback", "--keep-schema", *PACED, key=NEW_KEY, expect=(0, 4))
     traffic.step = "second rollback --keep-schema"
     traffic.deploy(new, MIGRATOR_WRITES="plaintext", **variables)
-    database.migrator("rollback", "--keep-schema", "--yes", key=NEW_KEY)
+    database.migrator("rollback", "--keep-schema", key=NEW_KEY)
     assert not any(map(is_sealed, database.column("SELECT email FROM shop_customer")))
     traffic.step = "deploy the old build"
     traffic.deploy(old)
     traffic.step = "rollback"
-    database.migrator("rollback", "--yes", key=NEW_KEY)
+    database.migrator("rollback", key=NEW_KEY)
     traffic.go_on()

@@ -46,9 +46,14 @@ def test_every_shape_is_read_as_the_binary_reads_it(tmp_path: Path, encoding: st
     database.migrator("run", "--no-scrub", "--database", database.url)
 
     policy = database.policy(plaintext="refuse")
-    for name in [f"people.{each}" for each in ("no", "2024", "null", "merged", "undone")] + ["notes.body", "notes.phone"]:
+    for name in [f"people.{each}" for each in ("no", "2024", "null", "merged", "undone")] + [
+        "notes.body",
+        "notes.phone",
+    ]:
         field = policy.field(name)
-        columns = f'"{field.rules.twin or field.rules.column}", ' + (f'"{field.index_column}"' * bool(field.index_column) or "NULL")
+        columns = f'"{field.rules.twin or field.rules.column}", ' + (
+            f'"{field.index_column}"' * bool(field.index_column) or "NULL"
+        )
         rows = database.query(f"SELECT {columns} FROM {field.rules.table} ORDER BY id")
         for value, (stored, index) in zip((" ΟΔΥΣΣΕΥΣ İ É 12\t", ""), rows, strict=True):
             ours = field.store(value)
@@ -66,9 +71,15 @@ def test_a_renamed_field_keeps_its_first_context(database: Database) -> None:
     database.query("ALTER TABLE users RENAME TO people")
     database.query("ALTER TABLE people RENAME mail TO email")
     database.query("ALTER TABLE people RENAME mail_bidx TO email_bidx")
-    database.write_policy({"people": {"renamed_from": "users", "fields": {"email": {"lookup": {}, "renamed_from": "mail"}}}})
+    database.write_policy(
+        {"people": {"renamed_from": "users", "fields": {"email": {"lookup": {}, "renamed_from": "mail"}}}}
+    )
     field = database.policy().field("people.email")
-    database.query("INSERT INTO people (id, email, email_bidx, encryption_version) VALUES (2, ?, ?, 1)", field.seal("bob"), field.index("bob"))
+    database.query(
+        "INSERT INTO people (id, email, email_bidx, encryption_version) VALUES (2, ?, ?, 1)",
+        field.seal("bob"),
+        field.index("bob"),
+    )
     database.migrator("verify")
     assert [field.open(each) for each in database.column("SELECT email FROM people ORDER BY id")] == ["ada", "bob"]
 

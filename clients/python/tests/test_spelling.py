@@ -18,7 +18,9 @@ RANDOM = random.Random(1)
 FLOATS = [0.0, -0.0, 100.0, 0.1, 1e-4, 1e-5, 1e14, 1e15, 2.0**53, 2.0**53 + 2, 9.5e15, 1e16, 2.0**54, 1e23, 5e-324]
 FLOATS += [float("inf"), -float("inf"), *(RANDOM.uniform(-1, 1) * 10.0 ** RANDOM.randint(-20, 25) for _ in range(60))]
 SINGLES = [struct.unpack("f", struct.pack("f", each))[0] for each in FLOATS if each != 5e-324]
-DOCUMENTS = [json.dumps(each) for each in ({"bb": 1e100, "é": [1.0, -1e-7, None], "c": "\x01\n\x7f/😀"}, "s", -0.0, [])]
+DOCUMENTS = [
+    json.dumps(each) for each in ({"bb": 1e100, "é": [1.0, -1e-7, None], "c": "\x01\n\x7f/😀"}, "s", -0.0, [7])
+]
 DECIMALS = [Decimal(each) for each in ("12.5", "12.00", "-0.001", "1E+3", "0.125", "99999999.99")]
 COLUMNS: dict[str, dict[str, list[Any]]] = {
     "postgres": {
@@ -88,7 +90,7 @@ def test_every_type_agrees_with_the_binary(database: Database) -> None:
     names = ", ".join(f"{name}, {name}_bidx" for name in columns)
     database.query(f"INSERT INTO t (id, {names}, encryption_version) VALUES {marks}", *ours)
     database.migrator("verify")
-    database.migrator("rollback", "--yes")
+    database.migrator("rollback")
     assert database.query(printed) == original * 2
 
 

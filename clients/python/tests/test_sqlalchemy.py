@@ -109,7 +109,7 @@ def test_every_type_is_read_and_found_in_every_state(database: Database, session
     database.run()
     database.migrator("verify")
     check(new, ["ada", "late", "new", "plain"])
-    database.migrator("rollback", "--yes")
+    database.migrator("rollback")
     check(old, ["ada", "late", "new", "plain"])
 
 
@@ -238,7 +238,9 @@ def test_create_all_leaves_nothing_for_prepare_to_do(database: Database) -> None
     model.metadata.create_all(sa.create_engine(database.sqlalchemy, poolclass=sa.NullPool))
     assert "schema_changed" not in database.migrator("prepare", "--json")
     with pytest.raises(UnsupportedError, match="server_default"):
-        sa.Table("t", sa.MetaData(), sa.Column("a", Encrypted(sa.Text, policy.field("people.email")), server_default="x"))
+        sa.Table(
+            "t", sa.MetaData(), sa.Column("a", Encrypted(sa.Text, policy.field("people.email")), server_default="x")
+        )
 
 
 @pytest.mark.parametrize("database", ["postgres"], indirect=True)
@@ -247,7 +249,7 @@ def test_a_time_with_a_zone_is_indexed_in_utc(database: Database) -> None:
     database.query("INSERT INTO t VALUES (1, '2020-01-02 09:00+09')")
     database.write_policy({"t": {"fields": {"at": {"lookup": {}}}}})
     database.run()
-    at = sa.Column("at", Encrypted(sa.DateTime(timezone=True), database.policy().field("t.at")))
+    at: sa.Column[datetime] = sa.Column("at", Encrypted(sa.DateTime(timezone=True), database.policy().field("t.at")))
     sa.Table("t", sa.MetaData(), at)
     moment = datetime(2020, 1, 2, tzinfo=UTC)
     with sa.create_engine(database.sqlalchemy, poolclass=sa.NullPool).connect() as connection:

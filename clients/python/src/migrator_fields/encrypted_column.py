@@ -63,7 +63,7 @@ class EncryptedColumn:
         sought = Sought([], [])
         for value in values:
             for plaintext in [] if value is None else self.column.spellings(value):
-                if index := self.field.index(plaintext):
+                if not self.field.keeps(plaintext) and (index := self.field.index(plaintext)):
                     sought.indexes.append(index)
                 if self.field.switches.accepts_plaintext or self.field.keeps(plaintext):
                     sought.plaintexts.append(self.column.parameter(plaintext))

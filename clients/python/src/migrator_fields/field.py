@@ -24,7 +24,7 @@ class Stored:
 
 
 class Field:
-    """Opens, seals and indexes the values of one column. With `bind: row`, `row` is the row's key, or a list of them."""
+    """Opens, seals and indexes the values of one column. `row` is the row's key: one value, or a list."""
 
     def __init__(self, rules: Rules, keys: Keys, switches: Switches, engine: Engine | None) -> None:
         self.name = rules.name
@@ -56,7 +56,7 @@ class Field:
         return stored if plaintext is None else plaintext.value()
 
     @overload
-    def seal(self, value: None, *, row: object = None) -> None: ...  # type: ignore[overload-overlap]
+    def seal(self, value: None, *, row: object = None) -> None: ...
     @overload
     def seal(self, value: object, *, row: object = None) -> str: ...
     def seal(self, value: object, *, row: object = None) -> str | None:

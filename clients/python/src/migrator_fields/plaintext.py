@@ -18,7 +18,7 @@ class Plaintext:
 
     @classmethod
     def of_text(cls, text: str, type_name: str = "text") -> Self:
-        """Stored text need not be UTF-8. Its other bytes travel as surrogates, as in Python's file names."""
+        """Encode text. Stored text need not be UTF-8: its other bytes travel as surrogates, as in file names."""
         try:
             return cls(type_name, text.encode(errors="surrogateescape"))
         except UnicodeError:

@@ -1,6 +1,6 @@
 """How each engine spells a value. The blind index is of that spelling, and a rollback stores it."""
 
-import datetime
+import datetime as dt
 import decimal
 import json
 import uuid
@@ -19,10 +19,10 @@ _USUAL_POSTGRES_TYPES = {
     bool: "boolean",
     float: "double precision",
     decimal.Decimal: "numeric",
-    datetime.datetime: "timestamp",
-    datetime.date: "date",
-    datetime.time: "time",
-    datetime.timedelta: "interval",
+    dt.datetime: "timestamp",
+    dt.date: "date",
+    dt.time: "time",
+    dt.timedelta: "interval",
     uuid.UUID: "uuid",
 }
 
@@ -53,7 +53,7 @@ def column_for(vendor: str, declared_type: str) -> Column:
 
 
 def spell_alone(value: object, engine: Engine | None, *, exactly: bool) -> Plaintext:
-    """Spell a value whose column's type is not known. Unless it must be `exactly` so, either engine's floats will do."""
+    """Spell a value whose column's type is not known. Unless `exactly`, either engine's floats and JSON will do."""
     if isinstance(value, Plaintext):
         return value
     if engine == "postgres":
@@ -69,7 +69,7 @@ def spell_alone(value: object, engine: Engine | None, *, exactly: bool) -> Plain
 def _spell_for_postgres(value: object) -> Plaintext:
     if isinstance(value, dict | list):
         return PostgresColumn("jsonb").spell(_json_text(value))
-    if isinstance(value, datetime.datetime) and value.tzinfo:
+    if isinstance(value, dt.datetime) and value.tzinfo:
         return PostgresColumn("timestamptz").spell(value)
     for kind, declared_type in _USUAL_POSTGRES_TYPES.items():
         if isinstance(value, kind):
@@ -80,7 +80,7 @@ def _spell_for_postgres(value: object) -> Plaintext:
 def _spell_for_sqlite(value: object) -> Plaintext:
     if isinstance(value, dict | list):
         return Plaintext.of_text(_json_text(value), "json")
-    if isinstance(value, datetime.date | datetime.time | uuid.UUID):
+    if isinstance(value, dt.date | dt.time | uuid.UUID):
         return Plaintext.of_text(str(value))
     return SQLiteColumn("").spell(value)
 

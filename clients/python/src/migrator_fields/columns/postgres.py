@@ -1,6 +1,6 @@
 """Postgres's types: what each accepts, and how it is read back from a column that has become text."""
 
-import datetime
+import datetime as dt
 import decimal
 import re
 import uuid
@@ -25,16 +25,17 @@ _SYNONYMS = {
 _INTEGER_BITS = {"smallint": 16, "integer": 32, "bigint": 64}
 _SINGLE_PRECISION_BITS = 24
 _READERS: dict[str, Callable[[str], Any]] = {
-    **dict.fromkeys(["text", "varchar", "char", "citext", "inet", "json", "jsonb"], str),
+    **dict.fromkeys(["text", "varchar", "char", "citext", "json", "jsonb"], str),
     **dict.fromkeys(_INTEGER_BITS, int),
     **dict.fromkeys(["real", "double precision"], float),
-    **dict.fromkeys(["timestamp", "timestamptz"], datetime.datetime.fromisoformat),
+    **dict.fromkeys(["timestamp", "timestamptz"], dt.datetime.fromisoformat),
     "numeric": Decimal,
     "boolean": postgres_text.read_boolean,
-    "date": datetime.date.fromisoformat,
-    "time": datetime.time.fromisoformat,
+    "date": dt.date.fromisoformat,
+    "time": dt.time.fromisoformat,
     "interval": postgres_text.read_interval,
     "uuid": uuid.UUID,
+    "inet": lambda text: text.removesuffix("/128" if ":" in text else "/32"),
     "bytea": lambda text: bytes.fromhex(text.removeprefix("\\x")),
 }
 _ENVELOPE_TYPES = {
@@ -80,13 +81,18 @@ class PostgresColumn:
         others = []
         if self._type == "boolean":
             others = ["true" if text == "t" else "false"]
+        if plaintext.type == "real":
+            # A driver that writes values into the SQL makes a float a numeric, which keeps the `.0`.
+            others = [postgres_text.of_numeric(Decimal(repr(float(value))))]
+        if self._type == "inet":
+            others = [text + ("/128" if ":" in text else "/32")]
         if self._type == "numeric" and text != "NaN":
             if Decimal(text) != Decimal(str(value)):
                 return []
             while "." in text and text.endswith("0"):
                 text = text[:-1].removesuffix(".")
                 others.append(text)
-        return [plaintext, *map(Plaintext.of_text, others)]
+        return [plaintext, *(Plaintext.of_text(other) for other in others if other != plaintext.text)]
 
     def parameter(self, plaintext: Plaintext) -> str:
         """Return the text that the column's old type takes back."""
@@ -114,13 +120,13 @@ class PostgresColumn:
                 return self._numeric(Decimal(str(value)))
             case "boolean", 0 | 1:
                 return "t" if value else "f"
-            case "date", datetime.date():
-                return datetime.date.isoformat(value)
-            case "timestamp" | "timestamptz", datetime.datetime():
+            case "date", dt.date():
+                return dt.date.isoformat(value)
+            case "timestamp" | "timestamptz", dt.datetime():
                 return postgres_text.of_timestamp(value, has_zone=self._type == "timestamptz")
-            case "time", datetime.time():
+            case "time", dt.time():
                 return postgres_text.of_time(value)
-            case "interval", datetime.timedelta():
+            case "interval", dt.timedelta():
                 return postgres_text.of_interval(value)
             case ("uuid", uuid.UUID()) | ("json", str()):
                 return str(value)

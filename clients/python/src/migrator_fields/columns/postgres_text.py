@@ -1,6 +1,6 @@
 """How Postgres prints values under the settings that migrator pins: ISO dates, UTC, and the shortest exact floats."""
 
-import datetime
+import datetime as dt
 import json
 import math
 import re
@@ -47,23 +47,23 @@ def of_numeric(number: Decimal) -> str:
     return f"{number.copy_abs() if number.is_zero() else number:f}"
 
 
-def of_time(value: datetime.time) -> str:
+def of_time(value: dt.time) -> str:
     """Print a `time`."""
     return f"{value:%H:%M:%S}" + f".{value.microsecond:06}".rstrip("0").rstrip(".")
 
 
-def of_timestamp(value: datetime.datetime, *, has_zone: bool) -> str:
+def of_timestamp(value: dt.datetime, *, has_zone: bool) -> str:
     """Print a `timestamp` or a `timestamptz`."""
     if has_zone != (value.utcoffset() is not None):
         raise UnfitValueError("the time needs a zone if its column has one, and none otherwise")
     if has_zone:
-        value = value.astimezone(datetime.UTC)
+        value = value.astimezone(dt.UTC)
     return f"{value.date().isoformat()} {of_time(value.time())}{'+00' if has_zone else ''}"
 
 
-def of_interval(value: datetime.timedelta) -> str:
+def of_interval(value: dt.timedelta) -> str:
     """Print an `interval` that was given as days and seconds."""
-    clock = of_time((datetime.datetime.min + datetime.timedelta(0, value.seconds, value.microseconds)).time())  # noqa: DTZ901
+    clock = of_time((dt.datetime.min + dt.timedelta(0, value.seconds, value.microseconds)).time())  # noqa: DTZ901
     if not value.days:
         return clock
     days = "1 day" if value.days == 1 else f"{value.days} days"
@@ -97,11 +97,11 @@ def read_boolean(text: str) -> bool:
     return text.startswith("t")
 
 
-def read_interval(text: str) -> datetime.timedelta:
+def read_interval(text: str) -> dt.timedelta:
     """Read an `interval`, with years and months as long as psycopg takes them to be."""
     found = _INTERVAL.fullmatch(text)
     if not found or not text:
         raise ValueError("not an interval")
     years, months, days, sign, hours, minutes, seconds = found.groups("0")
-    clock = datetime.timedelta(hours=int(hours), minutes=int(minutes), seconds=float(seconds))
-    return datetime.timedelta(int(years) * 365 + int(months) * 30 + int(days)) + (-clock if sign == "-" else clock)
+    clock = dt.timedelta(hours=int(hours), minutes=int(minutes), seconds=float(seconds))
+    return dt.timedelta(int(years) * 365 + int(months) * 30 + int(days)) + (-clock if sign == "-" else clock)

@@ -1,7 +1,7 @@
 """The wrapper around a model's field."""
 
 import copy
-import datetime
+import datetime as dt
 import json
 import os
 from functools import cache
@@ -60,7 +60,7 @@ def encrypted(field: F, name: str | None = None) -> F:
 def wrap(field: F, name: str | None = None) -> F:
     """Return an encrypted copy. It stays an instance of its class, which forms, the admin and serializers go by."""
     wrapped: Any = copy.copy(field)
-    wrapped.__class__ = _encrypted_class(field.__class__)
+    wrapped.__class__ = _encrypted_class(wrapped.__class__)
     wrapped.policy_name = name
     return cast("F", wrapped)
 
@@ -127,7 +127,7 @@ class EncryptedField(_Field):
     def read(self, stored: Any, _expression: Any, connection: Any) -> Any:
         """Return the field's own value from either form."""
         value = self._column(connection).read(stored)
-        if isinstance(value, datetime.datetime) and connection.vendor == "postgresql":
+        if isinstance(value, dt.datetime) and connection.vendor == "postgresql":
             value = value.astimezone(connection.timezone) if settings.USE_TZ else timezone.make_naive(value)
         column = Col(self.model._meta.db_table, self.plain)
         for convert in connection.ops.get_db_converters(column) + column.get_db_converters(connection):
@@ -163,7 +163,7 @@ class EncryptedField(_Field):
         if isinstance(field, models.GenericIPAddressField):
             return field.get_prep_value(value) or None
         parameter = field.get_db_prep_save(value, connection)
-        if isinstance(parameter, datetime.datetime) and timezone.is_naive(parameter):
+        if isinstance(parameter, dt.datetime) and timezone.is_naive(parameter):
             return timezone.make_aware(parameter, timezone.get_default_timezone())
         return parameter
 

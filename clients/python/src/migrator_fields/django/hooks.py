@@ -27,7 +27,8 @@ def install() -> None:
     find_compiler = BaseDatabaseOperations.compiler
 
     def compiler(self: BaseDatabaseOperations, compiler_name: str) -> type:
-        return _mixed(_COMPILERS.get(compiler_name, ReadingCompiler), find_compiler(self, compiler_name))
+        base: Any = find_compiler(self, compiler_name)
+        return _mixed(_COMPILERS.get(compiler_name, ReadingCompiler), base)
 
     def schema_editor(self: BaseDatabaseWrapper, *args: Any, **kwargs: Any) -> Any:
         return _mixed(CarefulSchemaEditor, self.SchemaEditorClass)(self, *args, **kwargs)

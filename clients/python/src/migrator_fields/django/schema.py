@@ -17,6 +17,7 @@ else:
     _SchemaEditor = object
 
 _TEXT_OID = 25
+_SET_ASIDE_CHECK = re.compile(r"CHECK \(1/\*migrator check: .*?\*/\)", re.DOTALL)
 
 
 class CarefulSchemaEditor(_SchemaEditor):
@@ -95,12 +96,25 @@ class CarefulSchemaEditor(_SchemaEditor):
             is_index = column.endswith("_bidx") and self._has_row(model, f"{self.quote_name(column)} IS NOT NULL")
             if is_index or self._holds_ciphertext(model, column):
                 raise UnsupportedError(f"rebuilding {table} would drop {column}: add it to the model first")
-        with self.connection.cursor() as cursor:
-            query = "SELECT sql FROM sqlite_master WHERE type = 'trigger' AND tbl_name = %s AND name GLOB %s"
-            guards = cursor.execute(query, [table, "migrator_guard_*"]).fetchall()
-        super()._remake_table(model, *args, **kwargs)  # type: ignore[misc]
-        for (guard,) in guards:
+        guards = self._definitions("trigger", table, "migrator_guard_*")
+        # A CHECK that migrator has set aside lives on as a comment, from which a rollback puts it back.
+        set_aside = _SET_ASIDE_CHECK.findall("".join(self._definitions("table", table, "*")))
+        dropped = kwargs.get("delete_field")
+        kept = [check for check in set_aside if not (dropped and self._name(dropped) in check)]
+        template = self.sql_create_table
+        checks = "".join(f", {check}" for check in kept).replace("%", "%%")
+        self.sql_create_table = template.replace("%(definition)s", f"%(definition)s{checks}")
+        try:
+            super()._remake_table(model, *args, **kwargs)  # type: ignore[misc]
+        finally:
+            self.sql_create_table = template
+        for guard in guards:
             self.execute(guard, None)
+
+    def _definitions(self, kind: str, table: str, names: str) -> list[str]:
+        query = "SELECT sql FROM sqlite_master WHERE type = %s AND tbl_name = %s AND name GLOB %s"
+        with self.connection.cursor() as cursor:
+            return [sql for (sql,) in cursor.execute(query, [kind, table, names]).fetchall()]
 
     def _widen(self, model: Any, field: Any, wrapped: EncryptedField) -> None:
         for check in self._own_checks(model, field):
@@ -136,7 +150,7 @@ class CarefulSchemaEditor(_SchemaEditor):
         declared = {constraint.name for constraint in model._meta.constraints}
         return list(self._constraint_names(model, [field.column], check=True, exclude=declared))  # type: ignore[attr-defined]
 
-    def _refuse_ciphertext(self, model: Any, column: str, change: str) -> None:
+    def _refuse_ciphertext(self, model: Any, column: Any, change: str) -> None:
         if self.collect_sql:
             return
         if self.connection.vendor == "postgresql" and self.connection.in_atomic_block:

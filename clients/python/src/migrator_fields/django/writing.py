@@ -100,7 +100,7 @@ class UpdateCompiler(ReadingCompiler, _UpdateCompiler):
 
     def _complete(self, values: list[Any]) -> list[Any]:
         """Return the assignments with each encrypted one sealed, and with the companions that it needs."""
-        assignments = {}
+        assignments: dict[Any, Any] = {}
         for field, _, value in values:
             if isinstance(field, EncryptedField):
                 assignments |= self._assignments(field, value)

@@ -21,7 +21,9 @@ def add_companions(table: sa.Table, _metadata: sa.MetaData) -> None:
             table.append_column(sa.Column(field.index_column, sa.Text, default=_index_of_default(column)))
         if field.rules.version_column and column_named(table, field.rules.version_column) is None:
             kind = sa.SmallInteger().with_variant(sa.Integer(), "sqlite")
-            table.append_column(sa.Column(field.rules.version_column, kind, nullable=False, server_default=sa.text("0")))
+            table.append_column(
+                sa.Column(field.rules.version_column, kind, nullable=False, server_default=sa.text("0"))
+            )
     keys = unique_keys(table) if columns else []
     for key in keys:
         _add_index(table, key, unique=True)

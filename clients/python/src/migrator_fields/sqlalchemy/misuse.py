@@ -12,8 +12,16 @@ from .types import Encrypted, encrypted_columns
 
 _MOST_REMEMBERED = 2000
 # Fetched columns have rules of their own, and an encrypted column's assignment is for `Write` to judge.
-_NOT_WALKED = ("_raw_columns", "_returning", "_return_defaults_columns", "_supplemental_returning", "_values")
-_NOT_WALKED += ("_multi_values", "_correlate", "_correlate_except")  # type: ignore[assignment]
+_NOT_WALKED = (
+    "_raw_columns",
+    "_returning",
+    "_return_defaults_columns",
+    "_supplemental_returning",
+    "_values",
+    "_multi_values",
+    "_correlate",
+    "_correlate_except",
+)
 
 _accepted: set[Any] = set()
 
@@ -45,6 +53,7 @@ class _Walk:
             self._visit_select(element)
         if isinstance(element, sa.UpdateBase):
             self._visit_write(element)
+        children: list[Any]
         if isinstance(element, sa.ColumnClause):
             children = [] if element.table is None else [element.table]
         else:

@@ -96,14 +96,14 @@ def search(column: Any, operator: Any, operands: tuple[Any, ...]) -> Any:
         if isinstance(operand, sa.ColumnElement):
             return sa.BinaryExpression(column, operand, operator, type_=sa.Boolean())
         values = [operand]
-    elif operator in (operators.in_, operators.not_in) and isinstance(operand, Iterable) and not _is_sql(operand):
+    elif operator in (operators.in_op, operators.not_in_op) and isinstance(operand, Iterable) and not _is_sql(operand):
         values = list(operand)
     else:
         raise misuse(column.type)
     if any(map(_is_sql, values)):
         raise misuse(column.type)
     condition = _any_of(column, values)
-    return condition if operator in (operators.eq, operators.in_) else sa.not_(condition)
+    return condition if operator in (operators.eq, operators.in_op) else sa.not_(condition)
 
 
 def _any_of(column: Any, values: list[Any]) -> Any:
@@ -138,12 +138,14 @@ def _index_beside(column: Any) -> Any:
     indexes = [each for base in bases for each in base.table.columns if each.name == name]
     index = selectable.corresponding_column(indexes[0]) if indexes and selectable is not None else None
     if index is None:
-        raise UnsupportedError(f"{column.type.field.name} cannot be searched here, since {name} is not selected with it")
+        raise UnsupportedError(
+            f"{column.type.field.name} cannot be searched here, since {name} is not selected with it"
+        )
     return index
 
 
 def _most_spellings(plain: Any) -> int:
-    if isinstance(plain, sa.Boolean):
+    if isinstance(plain, sa.Boolean | sa.Float):
         return 2
     return 1 + (getattr(plain, "scale", None) or 0)
 

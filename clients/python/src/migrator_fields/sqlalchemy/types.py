@@ -50,7 +50,7 @@ class Encrypted(TypeDecorator[Any]):
             """Raise, since no operator that Python reverses is a search."""
             return search(self.expr, operators.custom_op("reversed"), (other,))
 
-    comparator_factory = Comparator  # type: ignore[assignment]
+    comparator_factory = Comparator
 
     def __init__(self, plain: TypeEngine[Any] | type[TypeEngine[Any]], field: Field) -> None:
         super().__init__()

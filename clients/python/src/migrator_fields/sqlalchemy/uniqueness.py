@@ -14,7 +14,7 @@ Row = dict[str, Any]
 
 
 def refuse_duplicates(connection: sa.Connection, statement: Any, table: Any, writes: list[tuple[Row, Row]]) -> None:
-    """Raise if another row has the values of a key. `writes` pairs what is assigned with the parameters it came from."""
+    """Raise if another row has the values of a key. `writes` pairs each row's assignments with its parameters."""
     for key in unique_keys(table):
         encrypted = [column for column in key if isinstance(column.type, Encrypted)]
         if not encrypted[0].type.field.switches.accepts_plaintext:
@@ -73,7 +73,7 @@ def _alike(column: Any, value: Any, dialect: sa.Dialect) -> Any:
     """Return the test for the rows that will share a blind index with the value once they are sealed."""
     if not isinstance(column.type, Encrypted) or not column.type.field.rules.normalize or not isinstance(value, str):
         return column == value
-    field = column.type.field
+    field: Any = column.type.field
     sides = [dialect.identifier_preparer.quote(column.name), ":value"]
     equality = sa.text(" = ".join(normalized_sql(side, field.rules.normalize, dialect.name) for side in sides))
     equality = equality.bindparams(sa.bindparam("value", value, unique=True))

@@ -30,7 +30,7 @@ class Write:
         self._refuse_unsupported()
         statement = self._statement._generate()
         if statement._multi_values:
-            rows = [self._by_key(row) for rows in statement._multi_values for row in rows]
+            rows = [self._defaults() | self._by_key(row) for rows in statement._multi_values for row in rows]
             refuse_duplicates(self._connection, self._statement, self._table, [(row, {}) for row in rows])
             statement._multi_values = ([self._sealed(row) for row in rows],)
             return statement, parameter_sets
@@ -71,16 +71,25 @@ class Write:
                 sealed[column_named(self._table, field.index_column).key] = stored.index
         return sealed
 
+    def _defaults(self) -> Row:
+        """In a VALUES list, one column's default cannot see another's, so they are worked out here."""
+        defaults = {column.key: column.default for column in self.encrypted if column.default is not None}
+        return {key: default.arg if default.is_scalar else default.arg(None) for key, default in defaults.items()}
+
     def _companions(self, column: Any) -> list[Any]:
         field = column.type.field
-        companions = [column_named(self._table, name) for name in (field.index_column, field.rules.version_column) if name]
+        companions = [
+            column_named(self._table, name) for name in (field.index_column, field.rules.version_column) if name
+        ]
         if any(companion is None for companion in companions):
             raise UnsupportedError(f"{field.name} must be declared together with its table, and not added later")
         return companions
 
     def _refuse_unsupported(self) -> None:
         statement = self._statement
-        is_ordered = getattr(statement, "_ordered_values", None) or getattr(statement, "_maintain_values_ordering", False)
+        is_ordered = getattr(statement, "_ordered_values", None) or getattr(
+            statement, "_maintain_values_ordering", False
+        )
         clauses = {
             "INSERT … SELECT": statement.select is not None,
             "ON CONFLICT": statement.is_insert and statement._post_values_clause is not None,
