@@ -327,7 +327,7 @@ def test_a_migration_fills_a_new_field_only_where_no_index_is_needed(database: D
         with connection.schema_editor() as editor:
             editor.add_field(new, field)
 
-    add("note")
-    assert list(map(is_sealed, database.column("SELECT note2 FROM people"))) == [True, True]
     with pytest.raises(UnsupportedError, match="without its blind index"):
         add("phone")
+    add("note")
+    assert list(map(is_sealed, database.column("SELECT note2 FROM people"))) == [True, True]

@@ -30,7 +30,7 @@ def test_a_migration_does_what_prepare_does_and_can_be_reversed(database: Databa
     _, new = first_builds(database)
     add_customers(database, 3)
     original = schema(database), database.query(ROWS)
-    database.migrator("prepare")
+    assert "schema_changed" in database.migrator("prepare", "--json")
     prepared = schema(database)
     database.migrator("rollback")
 

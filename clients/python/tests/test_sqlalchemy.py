@@ -254,3 +254,39 @@ def test_a_time_with_a_zone_is_indexed_in_utc(database: Database) -> None:
     moment = datetime(2020, 1, 2, tzinfo=UTC)
     with sa.create_engine(database.sqlalchemy, poolclass=sa.NullPool).connect() as connection:
         assert connection.scalar(sa.select(at).where(at == moment)) == moment
+
+
+def test_a_write_inside_another_construct_is_indexed(database: Database, session: orm.Session, new: Any) -> None:
+    database.run()
+    table = new.__table__
+
+    def rename(row: int, email: str) -> None:
+        session.execute(sa.lambda_stmt(lambda: table.update().where(table.c.id == row).values(email=email)))
+
+    rename(1, "first@x.org")
+    rename(2, "second@x.org")
+    inner = sa.insert(new).values(email="third@x.org").returning(new)
+    assert session.scalars(sa.select(new).from_statement(inner)).one().email == "third@x.org"
+    expected = ["first", "second", "third"]
+    assert emails(session, new, new.email.in_([f"{name}@x.org" for name in expected])) == expected
+    database.migrator("verify")
+
+
+def test_relationships_load_encrypted_columns(database: Database, session: orm.Session, new: Any) -> None:
+    team: Any = type(
+        "Team",
+        new.__bases__,
+        {
+            "__tablename__": "teams",
+            "id": orm.mapped_column(sa.Integer, primary_key=True),
+            "members": orm.relationship(new, primaryjoin="Team.id == foreign(Person.team)"),
+        },
+    )
+    new.metadata.create_all(session.get_bind())
+    database.query("INSERT INTO teams VALUES (1)")
+    database.run()
+    for load in (orm.lazyload, orm.joinedload, orm.selectinload, orm.subqueryload):
+        session.expunge_all()
+        query = sa.select(team).where(team.members.any(new.email == "bob@x.org")).options(load(team.members))
+        found = session.scalars(query.order_by(team.id).limit(1)).unique().one()
+        assert {member.email for member in found.members} == {"ada@x.org", "bob@x.org"}

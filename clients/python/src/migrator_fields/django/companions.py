@@ -109,9 +109,11 @@ def version_field(field: Any) -> Any:
 
 
 def add_companions(sender: Any, **_: Any) -> None:
-    """Give a model what its encrypted fields need. A model in a migration has them from the migration."""
+    """Give a model what its encrypted fields need."""
     meta = sender._meta
-    if meta.proxy or sender.__module__ == "__fake__" or not encrypted_fields(sender):
+    # A migration's model has them from the migration, and SQLite's rebuild copies them to its new table.
+    is_copy = sender.__module__ == "__fake__" or meta.db_table.startswith("new__")
+    if meta.proxy or is_copy or not encrypted_fields(sender):
         return
     indexed = {}
     for field in encrypted_fields(sender):

@@ -78,7 +78,7 @@ def _index_of_default(column: Any) -> Any:
     """Return the blind index's default. Only then is the column's own known, since the ORM must see it computed."""
     if column.default is None:
         return None
-    return lambda context: column.type.write(context.get_current_parameters()[column.key], context.dialect).index
+    return lambda context: column.type.write(context.current_parameters[column.key], context.dialect).index
 
 
 def _add_index(table: sa.Table, key: Sequence[Any], *, unique: bool) -> None:

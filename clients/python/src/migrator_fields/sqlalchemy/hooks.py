@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import ClauseElement, Connection, Engine, Index, Insert, Table, Update, event
+from sqlalchemy import ClauseElement, Connection, Engine, Index, Insert, StatementLambdaElement, Table, Update, event
 
 from .companions import add_companions, mirror_index
 from .misuse import refuse_misuse
@@ -17,18 +17,18 @@ def install() -> None:
 
 
 def _before_execute(connection: Connection, statement: Any, many: Any, one: Any, _options: Any) -> tuple[Any, Any, Any]:
-    if isinstance(statement, ClauseElement):
-        refuse_misuse(statement)
-    if not getattr(statement, "is_dml", False):
+    if not isinstance(statement, ClauseElement):
         return statement, many, one
+    outer: Any = statement._resolved if isinstance(statement, StatementLambdaElement) else statement
+    refuse_misuse(outer)
     # `select(User).from_statement(insert(User)…)` holds its write inside.
-    inner = getattr(statement, "element", statement)
+    inner = getattr(outer, "element", outer)
     write = Write(inner, connection) if isinstance(inner, Insert | Update) else None
     if write is None or not write.encrypted:
         return statement, many, one
     completed, parameter_sets = write.complete(list(many) or [one])
-    if inner is not statement:
-        outer = statement._generate()
-        outer.element = completed
-        completed = outer
-    return completed, parameter_sets, {}
+    if inner is outer:
+        return completed, parameter_sets, {}
+    outer = outer._generate()
+    outer.element = completed
+    return outer, parameter_sets, {}

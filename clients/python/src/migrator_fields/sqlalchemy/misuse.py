@@ -40,7 +40,7 @@ def refuse_misuse(statement: Any) -> None:
 
 class _Walk:
     def __init__(self, statement: Any) -> None:
-        self._top = getattr(statement, "element", statement) if statement.is_dml else statement
+        self._top = getattr(statement, "element", statement)
         self._seen: dict[int, Any] = {}
 
     def visit(self, element: Any) -> None:
