@@ -138,7 +138,7 @@ package struct Finalize {
       default: nil
       }
     }
-    return unfinished + twinned.flatMap(blockers)
+    return unfinished + twinned.flatMap(blockers) + ledger.state.tables.flatMap(tables.lostEnforcement)
   }
 
   private func blockers(toEmptying table: ProtectedTable) -> [Finding] {

@@ -8,16 +8,16 @@ package struct BlindIndexShape: Equatable, Codable, Sendable {
   /// The index that does its job now. It goes by columns, since the application may have built it, or renamed things. One
   /// that is not unique is the application's way to say that uniqueness is no longer wanted.
   func standIn(in table: TableCatalog, of record: ProtectedTable) -> TableIndex? {
-    let columns = record.fields.filter { fields.contains($0.column) }.compactMap(\.indexColumn)
-    let candidates = table.indexes.filter { candidate in
-      candidate.isValid && candidate.terms.count == index.terms.count
-        && (candidate.predicate == nil) == (index.predicate == nil)
-        && columns.allSatisfy(candidate.holds)
-    }
-    return candidates.first(where: \.isUnique) ?? candidates.first
-  }
+    let candidates = table.indexes.filter { isMet(by: $0, of: record) }
+return candidates.first(where: \.isUnique) ?? candidates.first
+}
 
-  /// False once another column of it is gone.
+func isMet(by candidate: TableIndex, of record: ProtectedTable) -> Bool {
+candidate.isValid && candidate.terms.count == index.terms.count && (candidate.predicate == nil) == (index.predicate == nil)
+&& record.fields.filter { fields.contains($0.column) }.compactMap(\.indexColumn).allSatisfy(candidate.holds)
+}
+
+/// False once another column of it is gone.
   func canBeBuilt(in table: TableCatalog, of record: ProtectedTable) -> Bool {
     let ours = record.fields.compactMap(\.indexColumn)
     return index.terms.allSatisfy { term in

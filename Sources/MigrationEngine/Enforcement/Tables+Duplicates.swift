@@ -1,3 +1,4 @@
+import LibraryFormats
 import FieldCrypto
 import MigrationPolicy
 import StoreAPI
@@ -39,7 +40,7 @@ extension Tables {
           let status = try codec.examine(row, in: batch)
           guard let value = status == .sealed ? codec.opened : codec.ownValue(row, in: batch) else { continue }
           let field = codec.slot.field
-          let normalized = BlindIndex.normalized(value.bytes, by: field.lookup?.normalize ?? [])
+          let normalized = BlindIndex.normalized(field.form.respelled(value).bytes, by: field.lookup?.normalize ?? [])
           visit(FieldValue(column: field.column, normalized: normalized), batch.key(ofRow: row).description)
         }
       }

@@ -32,11 +32,18 @@ struct ApplicationQuery {
     return statements.map { ApplicationQuery(tokens: $0.tokens, origin: origin($0.line)) }
   }
 
-  func mentions(_ name: String) -> Bool {
+  /// Whether a string seems to end where its writer did not mean it to, so that what follows may be the inside of one.
+var hasBrokenQuoting: Bool {
+zip(tokens, tokens.dropFirst()).contains { string, next in
+string.kind == .string && (string.text.hasSuffix("\\") && string.text.count > 1 || (next.isName && next.range.lowerBound == string.range.upperBound))
+}
+}
+
+func mentions(_ name: String) -> Bool {
     tokens.contains { $0.isName && SQLText.folded($0.text) == SQLText.folded(name) }
   }
 
-  /// With `?` for each literal, and without a long list of outputs. A name in quotes may be a string to SQLite, so only
+  /// With `?` for each literal, and without a long list of outputs. A name in quotes may have been meant as a string, so only
   /// those that `isKnown` are shown.
   func masked(isKnown: (String) -> Bool) -> String {
     var text = ""
@@ -51,7 +58,9 @@ struct ApplicationQuery {
       switch token.kind {
       case .string: text += "?"
       case .word: text += token.text.first?.isNumber == true ? "?" : token.text
-      case .quotedName: text += isKnown(token.text) ? SQLText.quote(token.text) : "?"
+      case .quotedName:
+let isQualified = tokens[max(index - 1, 0)...min(index + 1, tokens.count - 1)].contains { $0.matches(".") }
+text += isQualified || isKnown(token.text) ? SQLText.quote(token.text) : "?"
       case .symbol: text += token.text
       }
     }

@@ -41,7 +41,10 @@ package struct QueryReview {
     var queries: [ApplicationQuery] = []
     if let file {
       queries = ApplicationQuery.all(in: file.text, bracketsQuote: bracketsQuote) { "line \($0) of \(file.name)" }
-      if queries.isEmpty {
+      if let broken = queries.first(where: \.hasBrokenQuoting) {
+throw MigrationError(.usage, "the quotes of the statement in \(broken.origin) do not match", hint: "write a quote inside a string as two, and not after a backslash")
+}
+if queries.isEmpty {
         throw MigrationError(
           .usage, "\(file.name) has no SQL statement", hint: "end each with a semicolon, or give each a line")
       }
@@ -65,7 +68,7 @@ package struct QueryReview {
         }
       }
       guard !fields.isEmpty else { return [] }
-      let text = query.masked { !draft.table.dialect.bracketsQuote || known.contains(SQLText.folded($0)) }
+      let text = query.masked { known.contains(SQLText.folded($0)) }
       guard seen.insert(text).inserted else { return [] }
       return fields.map { field, use in
         Finding(

@@ -46,7 +46,9 @@ extension SchemaEdit {
 }
 
 extension SchemaEdit.Guard {
-  /// A condition on NEW and OLD under which a write is refused.
+  private static let indexLength = 64
+
+/// A condition on NEW and OLD under which a write is refused.
   package struct Refusal {
     package var condition: String
     /// The rest of a sentence that starts with the table's name and a dot.
@@ -84,7 +86,7 @@ extension SchemaEdit.Guard {
     let unindexed = sortedIndexes.map { column, index in
       refusal(
         "\(column) takes no value without its blind index in \(index)",
-        when: [hasValue(column), "NEW.\(SQLText.quote(index)) IS NULL"] + changes(column, index))
+        when: [hasValue(column), "coalesce(length(NEW.\(SQLText.quote(index))), 0) <> \(Self.indexLength)"] + changes(column, index))
     }
     let refilled = (emptiedColumns ?? []).map { column in
       let wasEmpty = isUpdate ? ["OLD.\(SQLText.quote(column)) IS NULL"] : []
@@ -112,7 +114,8 @@ extension SchemaEdit.Guard {
   /// An application may write an envelope's members in any order, and with any spaces between them.
   private func isSealed(_ column: String, in row: String, _ tests: Tests) -> String {
     let value = "\(row).\(SQLText.quote(column))"
-    return prefixes[column].map { tests.matches(value, $0, "") }
-      ?? tests.matches(value, "{", "\"\(EnvelopeFormat.marker)")
-  }
+    if let prefix = prefixes[column] { return tests.matches(value, prefix, "") }
+let members = ["\"\(EnvelopeFormat.marker)", "\"ct\"", "\"tag\""].map { tests.matches(value, "{", $0) }
+return "(\(members.joined(separator: " AND ")))"
+}
 }

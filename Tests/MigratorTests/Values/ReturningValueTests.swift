@@ -28,7 +28,7 @@ struct ReturningValueTests {
   @Test func twoTextsOfOneValueStayOutOfTheServersLog() throws {
     let server = try PostgresServer()
     let app = try Workspace(
-      .postgres, "CREATE TABLE t (id integer PRIMARY KEY, v numeric UNIQUE); INSERT INTO t VALUES (1, 98765.4)",
+      .postgres, "CREATE TABLE t (id integer PRIMARY KEY, v numeric(8, 1) UNIQUE); INSERT INTO t VALUES (1, 98765.4)",
       policy: "t: {guard: false, fields: {v: {lookup: {}}}}", on: server)
     try app.migrator("run")
     try app.execute("INSERT INTO t (id, v) VALUES (2, '\(Fixture.sealed("98765.40", for: "t.v"))')")
