@@ -1,7 +1,7 @@
 BUILD_PACKAGES := libsqlite3-dev libpq-dev libssl-dev libargon2-dev libyaml-dev zlib1g-dev pkg-config
 RUBY_PACKAGES := ruby-lockbox ruby-activerecord ruby-sqlite3 ruby-pg
 TEST_PACKAGES := $(RUBY_PACKAGES) sqlite3 postgresql pgbouncer python3-venv nodejs dbus-daemon dbus-bin gnome-keyring libsecret-tools
-TEST_PACKAGES += locales git zsh fish man-db mandoc bsdutils
+TEST_PACKAGES += php-cli php-illuminate-encryption locales git zsh fish man-db mandoc bsdutils
 BENCH_PACKAGES := postgresql python3-venv time $(RUBY_PACKAGES)
 SWIFT_FILES := Package.swift Sources Tests Fuzz bench/Library
 PYTHON_FILES := bench .ci clients/python
@@ -18,7 +18,7 @@ SLOW_TESTS := \.($(shell paste -s -d "|" Tests/slow-tests.txt))
 VENV := .build/venv
 COVERAGE := .build/coverage
 FUZZ := .build/fuzz
-FUZZ_TARGETS := envelope document snapshot export policy
+FUZZ_TARGETS := envelope library document snapshot export policy
 FUZZ_SECONDS := 180
 
 .PHONY: build install uninstall package test-install demo test test-full test-python coverage bench fuzz lint format clean

@@ -37,7 +37,7 @@ struct DocumentTarget: FuzzTarget {
         precondition(stored == input, "a document with nothing left to seal was changed")
       case .partlyReadable:
         precondition(!opened.isEmpty, "a document opened to nothing")
-      case .damaged, .foreign, .unavailable, .partlyUnavailable, .malformed:
+      case .damaged, .foreign, .unavailable, .partlyUnavailable, .malformed, .sealedNull:
         precondition(opened.isEmpty, "part of a faulty document was given out")
       case .misplaced:
         precondition(!opened.isEmpty, "a moved value cannot be recovered")

@@ -38,7 +38,7 @@ struct EnvelopeTarget: FuzzTarget {
       precondition(plaintext == Self.secret, "a value opened to something that was never sealed")
     case .plaintext, .damaged, .foreign, .unavailable:
       precondition(plaintext.isEmpty, "unauthenticated bytes were given out")
-    case .partlySealed, .partlyReadable, .partlyUnavailable, .nothingToSeal, .malformed:
+    case .partlySealed, .partlyReadable, .partlyUnavailable, .nothingToSeal, .malformed, .sealedNull:
       preconditionFailure("a single value was taken for a document")
     }
   }

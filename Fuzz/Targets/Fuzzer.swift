@@ -21,6 +21,7 @@ enum Fuzzer {
     let targets: [String: any FuzzTarget] = [
       "envelope": try EnvelopeTarget(key: key), "snapshot": SnapshotTarget(key: key), "policy": PolicyTarget(),
       "document": try DocumentTarget(key: key), "export": ExportTarget(key: key),
+      "library": try LibraryTarget(key: key),
     ]
     guard let chosen = targets[ProcessInfo.processInfo.environment["FUZZ_TARGET", default: ""]] else {
       print("set FUZZ_TARGET to one of: \(targets.keys.sorted().joined(separator: ", "))")

@@ -17,7 +17,7 @@ struct Coverage: Encodable, Sendable {
     unopened = counts.total(of: [.locked, .forgotten, .kept])
     excluded = counts[.excluded]
     plaintext = counts.total(of: [.plaintext, .skipped, .ownerless, .inexact, .malformed])
-    faulty = counts.total(of: [.misplaced, .damaged, .foreign, .retiredKey, .twinDiffers])
+    faulty = counts.total(of: [.misplaced, .damaged, .foreign, .retiredKey, .twinDiffers, .unconverted])
     null = counts[.null]
   }
 

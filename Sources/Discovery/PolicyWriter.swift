@@ -65,6 +65,8 @@ struct PolicyWriter {
     }
     if library.isDeterministic { settings.append("deterministic: true") }
     if library.downcases { settings.append("downcase: true") }
+    if let pad = library.pad { settings.append("pad: \(pad)") }
+    if let names = library.keyVariables { settings.append("key_from: [\(names.joined(separator: ", "))]") }
     return settings
   }
 

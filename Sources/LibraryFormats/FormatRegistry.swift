@@ -7,6 +7,10 @@ package enum FormatRegistry {
     LockboxFormat(),
     RailsFormat(),
     PrismaFormat(),
+    FernetFormat(),
+    LaravelFormat(),
+    TinkFormat(),
+    NIP44Format(),
   ]
 
   /// The name of migrator's own format.
@@ -18,10 +22,10 @@ package enum FormatRegistry {
 
   /// The names of all the secrets that their keys are made from.
   package static var keyVariables: [String] {
-    let keys = all.flatMap { format in
-      [false, true].compactMap { format.key(for: LibrarySettings(format, isDeterministic: $0)) }
-    }
+    let usual = all.map { LibrarySettings($0) }
+    let keys = (usual + usual.flatMap { $0.alternatives.map(\.settings) }).compactMap(\.key)
+    let salts = all.compactMap { if case .shared(_, let variable, _) = $0.lookup { variable } else { nil } }
     // Keys that are made from one secret come first.
-    return (keys.filter { $0.variables.count == 1 } + keys).flatMap(\.variables).uniqued()
+    return (keys.filter { $0.variables.count == 1 } + keys).flatMap(\.variables).uniqued() + salts
   }
 }

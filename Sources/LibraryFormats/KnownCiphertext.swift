@@ -5,13 +5,13 @@ import Wording
 package struct KnownCiphertext: Sendable {
   /// As people call it.
   package let title: String
-  /// The `format` in which a policy can go on with it, if there is one.
-  package let format: String?
+  /// As a policy spells it.
+  package let format: String
   /// How its values may begin, each five bytes long.
   let beginnings: [String]
   let matches: @Sendable (ArraySlice<UInt8>) -> Bool
 
-  private static let all = FormatRegistry.all.compactMap(\.signature) + [envelope, fernet, laravel]
+  private static let all = FormatRegistry.all.compactMap(\.signature) + [envelope]
   private static let firstBytes = starts.compactMap(\.utf8.first).uniqued() + [UInt8(ascii: "{")]
   /// In bytes.
   package static let shortest = 40
@@ -35,18 +35,4 @@ extension KnownCiphertext {
     $0.first == UInt8(ascii: "{") && EnvelopeTraces.hasMembers($0) && has(["alg", "iv", "ct", "tag"], in: $0)
   }
 
-  private static let fernet = KnownCiphertext(title: "Fernet", format: nil, beginnings: ["gAAAA"]) { bytes in
-    // A version, a time, an IV and a MAC, around blocks of 16 bytes.
-    let frame = 57
-    guard bytes.starts(with: "gAAAA".utf8), let token = Base64URL.decode(Array(bytes.trimmingASCIIWhiteSpace)) else {
-      return false
-    }
-    return token.count > frame && (token.count - frame).isMultiple(of: 16)
-  }
-
-  private static let laravel = KnownCiphertext(title: "Laravel", format: nil, beginnings: ["eyJpd"]) { bytes in
-    guard bytes.starts(with: "eyJpdiI6".utf8), let json = Data(base64Encoded: Data(bytes.trimmingASCIIWhiteSpace))
-    else { return false }
-    return has(["iv", "value", "mac"], in: ArraySlice(json))
-  }
 }

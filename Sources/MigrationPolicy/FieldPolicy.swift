@@ -49,6 +49,19 @@ package struct FieldPolicy: Equatable, Sendable {
     package var description: String { size.map { $0 == Padding.usualSize ? "true" : String($0) } ?? "false" }
   }
 
+  /// `from`: the ciphertext that the column holds already.
+  package struct Source: Equatable, Sendable {
+    /// Nil for the envelope, which the next two are for.
+    package var library: LibrarySettings?
+    package var bind = Binding.column
+    package var keyVariable: String?
+    package var context: String?
+
+    package init(library: LibrarySettings?) {
+      self.library = library
+    }
+  }
+
   package var name: Located<String>
   package var sensitivity = Sensitivity.high
   package var bind = Binding.column
@@ -69,6 +82,7 @@ package struct FieldPolicy: Equatable, Sendable {
   package var library: LibrarySettings?
   /// The values inside a JSON document to encrypt; with none, the whole value is.
   package var paths: [JSONPath] = []
+  package var source: Source?
 
   package init(name: Located<String>) {
     self.name = name

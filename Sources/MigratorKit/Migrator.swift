@@ -37,7 +37,7 @@ public struct Migrator: Sendable {
   ///   - owner: Narrows `run`, `verify` and `rollback` to this owner's rows, in the tables that have `key_per`. The
   ///     credential may then be the owner's own.
   ///   - snapshotDirectory: By default `<database>.snapshots` for SQLite, and `./migrator-snapshots` for Postgres.
-  ///   - librarySecrets: What the keys of Lockbox, Rails and Prisma are made from, by the names of those libraries'
+  ///   - librarySecrets: What the keys of other libraries' formats are made from, by the names of those libraries'
   ///     variables. By default they come from the process's environment.
   public init(
     database: String, policy: Policy? = nil, credential: Credential? = nil, owner: String? = nil,

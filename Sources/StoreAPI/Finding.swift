@@ -18,6 +18,7 @@ package struct Finding: Equatable, Sendable {
     case fieldChanged = "field_changed"
     case fieldNotListed = "field_not_listed"
     case foreignKey = "foreign_key"
+    case formatMismatch = "format_mismatch"
     case fullTextIndex = "full_text_index"
     case generatedColumn = "generated_column"
     case guardLost = "guard_lost"

@@ -90,6 +90,7 @@ package struct Arrival {
     seed.edits = recorded?.edits ?? []
     let edits = seed.edits
     seed.updateFields { field in
+      field.forgetEarlierMigrations()
       field.migration = migration
       field.isListed = false
       field.lookup = nil

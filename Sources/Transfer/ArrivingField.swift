@@ -78,7 +78,7 @@ struct ArrivingField {
     case .unavailable(let absence): return Reading(isLocked: absence == .locked)
     case .partlyUnavailable(let absence): return Reading(isLocked: absence == .locked, hasPlaintext: true)
     case nil: return Reading(isLocked: true)
-    case .damaged, .foreign: return Reading()
+    case .damaged, .foreign, .sealedNull: return Reading()
     }
   }
 

@@ -124,7 +124,7 @@ package final class TableScan {
       let outcome = try field.examine(number, in: batch)
       if treatment == .underOwnKey {
         row.cells[place] = try field.resealed(number, in: batch) ?? row.cells[place]
-      } else if outcome == .sealed || field.isPartlySealed {
+      } else if outcome == .sealed || outcome == .unconverted || field.isPartlySealed {
         row.cells[place] = field.opened
         field.count(.action(.decrypted), in: &tally)
       } else {

@@ -14,7 +14,7 @@ final class ValueInspection {
   private let intake: OwnerKeyIntake?
   /// A database with no main key has no lookup key either, so nobody can search it yet.
   private let isSearchable: Bool
-  private var fields: [(field: ArrivingField, index: BlindIndex?)] = []
+  private var fields: [(field: ArrivingField, index: (any ValueIndex)?)] = []
 
   init(_ source: TableMatch, to record: ProtectedTable, during context: ImportContext) throws {
     table = record.name
@@ -22,7 +22,7 @@ final class ValueInspection {
     isSearchable = context.hasMainKey
     for recorded in record.fields {
       guard let field = try ArrivingField(recorded, from: source, during: context) else { continue }
-      var index: BlindIndex?
+      var index: (any ValueIndex)?
       if field.keepsIndex {
         keptIndexes.insert(recorded.column)
       } else if let column = recorded.indexColumn, let keyring = context.ownKeyring {
@@ -66,7 +66,7 @@ final class ValueInspection {
   private static func needsIndex(_ field: ArrivingField) -> Bool { field.record.lookup != nil && !field.keepsIndex }
 
   private static func cell(
-    of index: BlindIndex, for field: ArrivingField, _ reading: ArrivingField.Reading, in row: [Value?]
+    of index: any ValueIndex, for field: ArrivingField, _ reading: ArrivingField.Reading, in row: [Value?]
   ) throws -> Value? {
     let unsealed = row[field.stored] == nil ? field.besideTwin.flatMap { row[$0] } : nil
     guard let plaintext = reading.restored ?? unsealed else { return nil }

@@ -11,7 +11,8 @@ struct LibraryFormatTests {
     -> LibraryFormat
   {
     let key = try settings.key?.make(secrets) ?? EncryptionKey(parsing: Self.zeros.utf8)
-    return try LibraryFormat(settings, shape: shape, at: ContainerPlace(table: "users", column: "license", key: key))
+    return try LibraryFormat(
+      settings, form: ColumnForm(shape), at: ContainerPlace(table: "users", column: "license", key: key))
   }
 
   private func seal(_ value: Value, with format: LibraryFormat) throws -> Value {
@@ -73,6 +74,58 @@ struct LibraryFormatTests {
       LibrarySettings(PrismaFormat()), secrets: "k1.aesgcm256.2itF7YmMYIP4b9NNtKMhIx2axGi6aI50RcwGBiFq-VA=")
     #expect(try open(Value(text: "v1.aesgcm256.710bb0e2." + message), with: prisma) == Value(text: plaintext))
     #expect(try seal(Value(text: plaintext), with: prisma).bytes.starts(with: "v1.aesgcm256.710bb0e2.".utf8))
+  }
+
+  /// The first of the specification's vectors, from paulmillr/nip44.
+  @Test func nip44MatchesItsSpecification() throws {
+    let peer = "c6047f9441ed7d6d3045406e95c07cd85c778e4b8cef3ca7abac09b95c709ee5"
+    let settings = LibrarySettings(NIP44Format(), options: ["peer": peer])
+    let key = try #require(try settings.key?.make([Self.zeros.dropLast() + "1"]))
+    #expect(key.withBytes { Hex.string($0) } == "c41c775356fd92eadc63ff5a0dc1da211b268cbea22316767095b2871ea1412d")
+    let payload =
+      "AgAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAABee0G5VSK0/9YypIObAtDKfYEAjD35uVkHyB0F4DwrcNaCXlCWZKaArsGrY6M9wnuTMxWfp1RTN9Xga8no+kF5Vsb"
+    #expect(
+      try NIP44Container(conversationKey: key).seal([0x61], nonce: [UInt8](repeating: 0, count: 31) + [1])
+        == Value(text: payload))
+    #expect([32, 33, 257, 400, 1020, 65535].map(NIP44Container.paddedLength) == [32, 64, 320, 448, 1024, 65536])
+    for secret in [Self.zeros, String(repeating: "f", count: 64), "nsec1"] {
+      #expect(try settings.key?.make([secret]) == nil)
+    }
+  }
+
+  @Test(
+    arguments: FormatRegistry.all.flatMap { [LibrarySettings($0)] + LibrarySettings($0).alternatives.map(\.settings) })
+  func noChangeOfAStoredValueOpens(_ settings: LibrarySettings) throws {
+    let place = ContainerPlace(table: "users", column: "license", key: try EncryptionKey.generate())
+    let format = try LibraryFormat(settings, form: ColumnForm(.text), at: place)
+    let plaintext = Value(text: "a value that is longer than one block")
+    let stored = try seal(plaintext, with: format)
+    #expect(try open(stored, with: format) == plaintext)
+    #expect(settings.format.resembles(stored))
+    for index in stored.bytes.indices {
+      var changed = stored
+      changed.bytes[index] ^= 1
+      // Base64 has bits to spare, and JSON members that a reader may pass over.
+      #expect(try [nil, plaintext].contains(open(changed, with: format)))
+      #expect(
+        try open(Value(stored.type, stored.bytes[..<index]), with: format)?.bytes.isEmpty != false
+          || index > stored.bytes.count - 3)
+    }
+  }
+
+  @Test(arguments: [
+    ("12.50", "12.5", "12.5"), ("100", "100.0", "100.0"), ("0.00001", "0.00001", "1.0e-05"),
+    ("-1.5e+15", "-1500000000000000.0", "-1.5e+15"),
+    ("0", "0.0", "0.0"), ("0.0001", "0.0001", "0.0001"),
+  ])
+  func numbersAreSpelledAsRubyDoes(text: String, decimal: String, float: String) throws {
+    let number = try #require(DecimalText(text))
+    #expect(number.plain(places: 1) == decimal)
+    #expect(number.spelled(exponentFrom: 15, alwaysFraction: true) == float)
+  }
+
+  @Test func aTimeInAnotherZoneIsMovedToUTC() {
+    #expect(TimeText("2024-01-01 00:30:05.250 +0130")?.spelled(places: 6) == "2023-12-31 23:00:05.250000")
   }
 
   @Test func aValueOfAnotherTypeThanItsColumnsIsNotSealed() throws {

@@ -1,7 +1,7 @@
 /// The keys that an application holds: one seals, and any of them opens.
 public struct FieldKeys: Sendable {
-  let current: EncryptionKey
-  let others: [EncryptionKey]
+  package let current: EncryptionKey
+  package let others: [EncryptionKey]
 
   /// - Parameters:
   ///   - current: The key to seal under.

@@ -99,7 +99,8 @@ final class DocumentEnvelopes {
     case .misplaced(let type): return try json(type).map(Finding.misplaced) ?? .damaged
     case .foreign: return .foreign
     case .unavailable(let absence): return .unavailable(absence)
-    case .damaged, .partlySealed, .partlyReadable, .partlyUnavailable, .nothingToSeal, .malformed: return .damaged
+    case .damaged, .partlySealed, .partlyReadable, .partlyUnavailable, .sealedNull, .nothingToSeal, .malformed:
+      return .damaged
     }
   }
 

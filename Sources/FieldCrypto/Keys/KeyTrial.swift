@@ -1,21 +1,17 @@
-import Primitives
-
-/// Tells whether a value that names no key opens under one of some keys, wherever it belongs. It serves one thread.
+/// Tells whether an envelope opens under one of some keys, wherever it belongs. It serves one thread.
 package final class KeyTrial {
   private let envelopes: EnvelopeFormat
-  private let ciphers: [AESGCM]
 
   /// Nil if there are no keys.
   package init?(of keys: [EncryptionKey]) throws {
     guard let first = keys.first else { return nil }
     envelopes = try EnvelopeFormat(
       context: nil, bindsRow: false, keyring: KeySet(current: first, earlier: Array(keys.dropFirst())))
-    ciphers = try keys.map(AESGCM.init)
+
   }
 
   package func opens(_ value: Value) throws -> Bool {
-    if value.type == .blob, try ciphers.contains(where: { try $0.openCombined(value.bytes) != nil }) { return true }
-    return try opensEnvelope(value.bytes)
+    try opensEnvelope(value.bytes)
   }
 
   /// One that is the whole text, lies among other text, or is an object or a string at any depth of a JSON document.

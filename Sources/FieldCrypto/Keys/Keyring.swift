@@ -34,6 +34,9 @@ package protocol Keyring: Sendable {
   /// Those that are still at hand. They only tell why a value that names no key does not open.
   var retiredKeys: [EncryptionKey] { get }
 
+  /// One of the texts that other libraries' keys are made from. Nil if it was not given.
+  func secret(named variable: String) -> String?
+
   /// Nil if it knows nothing of a key that `key(for:id:owner:)` did not find.
   func absence(of id: KeyID?, owner: OwnerID?) throws -> KeyAbsence?
 }
@@ -44,6 +47,8 @@ extension Keyring {
   }
 
   package var retiredKeys: [EncryptionKey] { [] }
+
+  package func secret(named variable: String) -> String? { nil }
 
   package func absence(of id: KeyID?, owner: OwnerID?) throws -> KeyAbsence? { nil }
 }

@@ -18,6 +18,17 @@ package struct LibraryKey: Sendable {
     self.expectation = expectation
     self.make = make
   }
+
+  /// A key of the same kind as migrator's own.
+  package static let plain = LibraryKey("plain", from: [""], expecting: "32 bytes, as base64 or hex") {
+    try? EncryptionKey(parsing: $0[0].utf8)
+  }
+
+  /// The same key, with its first secrets in other variables.
+  package func reading(_ others: [String]) -> LibraryKey {
+    let all = Array((others + variables.dropFirst(others.count)).prefix(variables.count))
+    return LibraryKey(([name] + all).joined(separator: " "), from: all, expecting: expectation, make: make)
+  }
 }
 
 extension LibraryKey: Equatable {

@@ -1,7 +1,13 @@
 import Primitives
 
-/// One field's blind index: a keyed hash that finds equal values without decrypting them. It serves one thread.
-package final class BlindIndex {
+/// What finds equal values without decrypting them. It serves one thread.
+package protocol ValueIndex: AnyObject {
+  /// Appends 64 lowercase hex digits.
+  func index(of plaintext: ArraySlice<UInt8>, into text: inout [UInt8]) throws
+}
+
+/// One field's blind index: a keyed hash.
+package final class BlindIndex: ValueIndex {
   /// A step that makes values equal before they are hashed. Any language can repeat the rules.
   package enum Normalization: String, CaseIterable, Sendable, Codable {
     case lowercase
@@ -19,7 +25,7 @@ package final class BlindIndex {
     hmac = try HMAC(key: key.derived("migrator lookup " + context))
   }
 
-  /// Appends 64 lowercase hex digits. The type is not hashed: a search for the text `42` finds the integer too.
+  /// The type is not hashed: a search for the text `42` finds the integer too.
   package func index(of plaintext: ArraySlice<UInt8>, into text: inout [UInt8]) throws {
     let normalized = steps.isEmpty ? plaintext : Self.normalized(plaintext, by: steps)[...]
     Hex.append(try hmac.code(of: normalized), to: &text)

@@ -4,6 +4,8 @@ package enum ValueClass: Equatable, Sendable {
   case plaintext
   /// Authentic and bound to the place where it was found. It carries the type of its plaintext.
   case sealed(ValueType)
+  /// Authentic, and what a library seals in place of NULL.
+  case sealedNull
   /// Authentic, but bound to another column or row.
   case misplaced(ValueType)
   /// Labelled with one of our keys and failing, or cut off.
@@ -39,6 +41,9 @@ package protocol ValueFormat: AnyObject {
   /// and returns the type to store it as. Nil if there is nothing of the kind. A misplaced value stays misplaced.
   func reseal(_ stored: Value, in row: RowContext, into resealed: inout [UInt8]) throws -> ValueType?
 
+  /// Whether the last value that opened is not as the field's settings would write it now.
+  var isLastOutdated: Bool { get }
+
   /// Whether something in `stored` is sealed with less padding than the field asks for.
   func lacksPadding(_ stored: Value) -> Bool
 
@@ -48,6 +53,8 @@ package protocol ValueFormat: AnyObject {
 
 extension ValueFormat {
   package func canSeal(_ plaintext: Value) -> Bool { true }
+
+  package var isLastOutdated: Bool { false }
 
   package func lacksPadding(_ stored: Value) -> Bool { false }
 

@@ -1,53 +1,43 @@
 import FieldCrypto
+import Primitives
 
-/// CryptoKit's combined sealed box, under the main key.
+/// CryptoKit's sealed box, under the main key.
 package struct CryptoKitFormat: FormatDescriptor {
   package let name = "cryptokit"
   package let options = [
-    FormatOption(name: "encoding", choices: ["raw", "json"], fallback: .word("raw"), isInherited: true)
+    FormatOption(
+      name: "encoding", values: .words(["raw", "json"]), fallback: .word("raw"), reach: .plaintext, isInherited: true),
+    FormatOption(
+      name: "container", values: .words(["combined", "json"]), fallback: .word("combined"), reach: .container,
+      isInherited: true),
+    FormatOption(name: "type", values: .words(["boolean"]), fallback: .none, reach: .spelling),
   ]
   package let storesBytes = true
 
   package init() {}
 
+  package func resembles(_ stored: Value) -> Bool {
+    CryptoKitContainer.hasParts(stored)
+      || (stored.bytes.count >= AESGCM.shortestCombined && !JSONString.isUTF8(stored.bytes))
+  }
+
+  package func trace(of keys: [EncryptionKey]) throws -> KeyTrace? {
+    let containers = try [false, true].map { try CryptoKitContainer(keys: keys, retired: [], isJSON: $0) }
+    return KeyTrace(needles: ["\"ciphertext\""]) { value in
+      try resembles(value) && containers.contains { if case .opened = try $0.open(value) { true } else { false } }
+    }
+  }
+
   package func key(for settings: LibrarySettings) -> LibraryKey? { nil }
 
-  package func coding(for settings: LibrarySettings, shape: ValueShape) -> any PlaintextCoding {
-    CryptoKitCoding(shape: shape, isJSON: settings.options["encoding"] == "json")
+  package func coding(for settings: LibrarySettings, form: ColumnForm) -> any PlaintextCoding {
+    guard settings[option: "encoding"] == "json" else { return VerbatimCoding(form: form) }
+    return CryptoKitJSONCoding(form: form, isBoolean: form.kind == .boolean || settings[option: "type"] == "boolean")
   }
 
   package func container(for settings: LibrarySettings, at place: ContainerPlace) throws -> any Container {
-    try CryptoKitContainer(keys: [place.key] + place.earlierKeys, retired: place.retiredKeys)
-  }
-}
-
-/// A value's own bytes, or what `JSONEncoder` makes of the Swift type that the column would have.
-struct CryptoKitCoding: PlaintextCoding {
-  let shape: ValueShape
-  let isJSON: Bool
-
-  func admits(_ stored: Value) -> Bool { isExact(for: stored) || CryptoKitContainer.couldBeCiphertext(stored) }
-
-  func encode(_ value: Value) -> [UInt8]? {
-    guard isJSON else { return Array(value.bytes) }
-    let text = String(validating: value.bytes, as: UTF8.self)
-    if value.type == .blob { return (try? JSONEncoder().encode(Data(value.bytes))).map(Array.init) }
-    if shape == .boolean { return Array((text == "t" ? "true" : "false").utf8) }
-    if value.type == .json { return Array(value.bytes) }
-    if value.type == .text && shape != .decimal && shape.decimalPlaces == nil {
-      return text.flatMap { try? JSONEncoder().encode($0) }.map(Array.init)
-    }
-    return (try? JSONDecoder().decode(Double.self, from: Data(value.bytes))) == nil ? nil : Array(value.bytes)
-  }
-
-  func decode(_ bytes: [UInt8]) -> Value? {
-    func decoded<Content: Decodable>(_ type: Content.Type) -> Content? {
-      try? JSONDecoder().decode(type, from: Data(bytes))
-    }
-    let verbatim = shape.value(of: bytes)
-    guard isJSON, verbatim.type != .json else { return verbatim }
-    if shape == .blob, let data = decoded(Data.self) { return Value(.blob, ArraySlice(data)) }
-    if let text = decoded(String.self) { return Value(text: text) }
-    return decoded(Bool.self).map(shape.value) ?? verbatim
+    try CryptoKitContainer(
+      keys: [place.key] + place.earlierKeys, retired: place.retiredKeys, isJSON: settings[option: "container"] == "json"
+    )
   }
 }

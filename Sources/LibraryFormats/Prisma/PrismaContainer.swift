@@ -9,9 +9,10 @@ final class PrismaContainer: Container {
   private let cipher: AESGCM
   private let fingerprint: [UInt8]
 
-  init(key: EncryptionKey) throws {
+  /// The fingerprint is of the key's text, as it was written.
+  init(key: EncryptionKey, text written: String?) throws {
     cipher = try AESGCM(key: key)
-    var text = key.prismaText
+    var text = written.map { Array($0.utf8.trimmingASCIIWhiteSpace) } ?? key.prismaText
     defer { text.wipe() }
     fingerprint = try Array(Hex.string(Digest.hash(text[...]).prefix(4)).utf8)
   }

@@ -7,6 +7,11 @@ package struct PrismaFormat: FormatDescriptor {
 
   package let name = "prisma"
   package let marker: String? = valuePrefix
+  package let lookup: LibraryLookup? = .shared(
+    suffixes: ["Hash", "_hash"], saltVariable: "PRISMA_FIELD_ENCRYPTION_HASH_SALT"
+  ) {
+    try PrismaHash(normalize: $0, salt: $1)
+  }
 
   package init() {}
 
@@ -16,38 +21,34 @@ package struct PrismaFormat: FormatDescriptor {
 
   package func key(for settings: LibrarySettings) -> LibraryKey? {
     LibraryKey(
-      name, from: ["PRISMA_FIELD_ENCRYPTION_KEY"], expecting: "\(Self.keyPrefix) and 44 characters of base64url"
+      name, from: ["PRISMA_FIELD_ENCRYPTION_KEY"], expecting: "\(Self.keyPrefix) and 32 bytes in base64url"
     ) { secrets in
-      // The fingerprint is of the text, so only its usual spelling will do.
       let text = Array(secrets[0].utf8.trimmingASCIIWhiteSpace)
-      let key = try? EncryptionKey(parsing: text.dropFirst(Self.keyPrefix.utf8.count))
-      return key?.prismaText == text ? key : nil
+      guard let key = try? EncryptionKey(parsing: text.dropFirst(Self.keyPrefix.utf8.count)) else { return nil }
+      return key.prismaText == text || key.prismaText.dropLast() == text[...] ? key : nil
     }
   }
 
-  package func coding(for settings: LibrarySettings, shape: ValueShape) -> any PlaintextCoding {
-    PrismaCoding(shape: shape)
+  package func coding(for settings: LibrarySettings, form: ColumnForm) -> any PlaintextCoding {
+    VerbatimCoding(form: form, isTextOnly: true)
   }
 
   package func container(for settings: LibrarySettings, at place: ContainerPlace) throws -> any Container {
-    try PrismaContainer(key: place.key)
+    try PrismaContainer(key: place.key, text: place.secret)
   }
-}
 
-/// It encrypts strings alone.
-struct PrismaCoding: PlaintextCoding {
-  let shape: ValueShape
+  package func objection(to form: ColumnForm, under settings: LibrarySettings) -> FormatObjection? {
+    [.text, .unknown].contains(form.kind) ? nil : .unreadable(form, by: "Prisma, which encrypts strings alone,")
+  }
 
-  func encode(_ value: Value) -> [UInt8]? { JSONString.isUTF8(value.bytes) ? Array(value.bytes) : nil }
+  package func modelLines(for field: ModelField) -> [String] {
+    let steps = field.normalize.map { "normalize=" + ($0 == .trim ? "trim" : "lowercase") }
+    let query = steps.isEmpty ? "" : "?" + steps.joined(separator: "&")
+    return ["\(field.name) String /// @encrypted"]
+      + [field.indexColumn].compactMap { $0.map { "\($0) String? /// @encryption:hash(\(field.name))\(query)" } }
+  }
 }
 
 extension EncryptionKey {
   var prismaText: [UInt8] { Array(PrismaFormat.keyPrefix.utf8) + withBytes { Base64URL.encodePadded(Array($0)) } }
-}
-
-extension Base64URL {
-  static func encodePadded(_ bytes: [UInt8]) -> [UInt8] {
-    let text = encode(bytes)
-    return text + repeatElement(UInt8(ascii: "="), count: -text.count & 3)
-  }
 }

@@ -9,10 +9,13 @@ package struct RailsFormat: FormatDescriptor {
   package let name = "rails"
   package let options = [
     FormatOption(
-      name: "digest", choices: ["sha256", "sha1"],
+      name: "digest", values: .words(["sha256", "sha1"]),
       fallback: .required(
-        hint: "`digest: sha256` with the defaults of Rails 7.1 or later; `digest: sha1` with earlier ones"),
-      isInherited: true)
+        hint: "`digest: sha256` with the defaults of Rails 7.0 or later; `digest: sha1` with earlier ones"),
+      reach: .container, isInherited: true),
+    FormatOption(
+      name: "key_references", values: .words(["false", "true"]), fallback: .word("false"), reach: .spelling,
+      isInherited: true),
   ]
   package let canBeDeterministic = true
   package let marker: String? = #"{"p":"#
@@ -43,23 +46,33 @@ package struct RailsFormat: FormatDescriptor {
     }
   }
 
-  package func coding(for settings: LibrarySettings, shape: ValueShape) -> any PlaintextCoding {
-    RailsCoding(shape: shape, downcases: settings.downcases)
+  package func coding(for settings: LibrarySettings, form: ColumnForm) -> any PlaintextCoding {
+    RailsCoding(form: form, isSearched: settings.isDeterministic, downcases: settings.downcases)
   }
 
   package func container(for settings: LibrarySettings, at place: ContainerPlace) throws -> any Container {
-    try RailsContainer(key: place.key, isDeterministic: settings.isDeterministic)
+    try RailsContainer(key: place.key, settings: settings)
   }
-}
 
-struct RailsCoding: PlaintextCoding {
-  let shape: ValueShape
-  let downcases: Bool
+  package func objection(to form: ColumnForm, under settings: LibrarySettings) -> FormatObjection? {
+    if form.kind == .other || form.kind == .bytes { return .unreadable(form, by: "Rails") }
+    guard form.kind == .json && settings.isDeterministic else { return nil }
+    return FormatObjection(
+      predicate: "is JSON, which Rails spells in a way of its own, and so would not find",
+      remedy: "take `deterministic` out")
+  }
 
-  func encode(_ value: Value) -> [UInt8]? { Array(normalized(value).bytes) }
-
-  func normalized(_ value: Value) -> Value {
-    guard downcases, let text = String(validating: value.bytes, as: UTF8.self) else { return value }
-    return Value(value.type, ArraySlice(text.lowercased().utf8))
+  /// A column that has become text no longer tells Rails its type.
+  package func modelLines(for field: ModelField) -> [String] {
+    let types: [ColumnForm.Kind: String] = [
+      .integer: "integer, limit: 8", .float: "float", .boolean: "boolean", .date: "date", .datetime: "datetime",
+      .json: "json",
+      .decimal: "decimal" + (field.form.scale.map { ", scale: \($0)" } ?? ""),
+    ]
+    let options =
+      (field.settings.isDeterministic ? ", deterministic: true" : "")
+      + (field.settings.downcases ? ", downcase: true" : "")
+    return [types[field.form.kind].map { "attribute :\(field.name), :\($0)" }, "encrypts :\(field.name)\(options)"]
+      .compactMap(\.self)
   }
 }

@@ -128,7 +128,7 @@ package struct Finalize {
     tables.presentFields(of: table).filter { $0.twin != nil && $0.plaintext != .dropped }
   }
 
-  private func blockers() -> [Finding] {
+  private func blockers() throws -> [Finding] {
     let unfinished = ledger.state.liveMigrations.compactMap { migration -> Finding? in
       let message = "migration \(migration.id) is unfinished"
       return switch migration.status {
@@ -138,7 +138,8 @@ package struct Finalize {
       default: nil
       }
     }
-    return unfinished + twinned.flatMap(blockers) + ledger.state.tables.flatMap(tables.lostEnforcement)
+    return try unfinished + twinned.flatMap(blockers) + twinned.flatMap(unfilledIndexes)
+      + ledger.state.tables.flatMap(tables.lostEnforcement)
   }
 
   private func blockers(toEmptying table: ProtectedTable) -> [Finding] {
@@ -149,6 +150,19 @@ package struct Finalize {
     }
     return (readers + catalog.unpublishedColumns(of: twins(of: table))).map {
       Finding($0.code, table.name, $0.column, $0.predicate, remedy: $0.remedy)
+    }
+  }
+
+  /// Until the application has filled its own blind index, the plaintext is all that finds a row and keeps it unique.
+  private func unfilledIndexes(of table: ProtectedTable) throws -> [Finding] {
+    guard let catalog = tables.catalog.tables[table.name] else { return [] }
+    return try twins(of: table).compactMap { field in
+      guard let (column, backfill) = field.applicationsIndex(in: catalog) else { return nil }
+      let isUnfilled = "length(CAST(\(SQLText.quote(field.column)) AS text)) > 0 AND \(SQLText.quote(column)) IS NULL"
+      guard try tables.store.hasRows(in: catalog, where: isUnfilled) else { return nil }
+      return Finding(
+        .twinNotFinal, table.name, field.column, "has values with no blind index in \(column)",
+        remedy: "have the application fill it, with \(backfill)")
     }
   }
 

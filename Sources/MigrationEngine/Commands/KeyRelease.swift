@@ -10,6 +10,8 @@ struct KeyRelease {
     var forgets = false
     /// Columns in which some values only look like ciphertext.
     var lookalikes: [TableName: Set<String>] = [:]
+    /// Columns whose ciphertext is the application's, as it was before a conversion.
+    var applicationsColumns: [TableName: Set<String>] = [:]
   }
 
   private let ledger: Ledger
@@ -36,6 +38,9 @@ struct KeyRelease {
     if state.key != nil { _ = try vault.dataKey() }
 
     var census = try Census(of: sought(), in: tables).take(lookalikes: terms.lookalikes)
+    census.found.removeAll { finding in
+      terms.applicationsColumns.contains { $0.description == finding.table && $1.contains(finding.column ?? "") }
+    }
     if state.migrations.isEmpty { census.found += try otherLibrariesValues() }
     for finding in census.found + census.unread { reporter.warn(finding) }
     let destroysKeys = removesOwnerKeys || (terms.destroysState && state.key != nil)

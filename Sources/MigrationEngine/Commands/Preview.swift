@@ -15,17 +15,40 @@ package struct Preview {
     surveyor = database.surveyor
   }
 
-  package func plan(queries: QueryReview.File? = nil) throws -> Plan {
+  /// `sample` is a field as `table.column`, and a value that the application has sealed for it.
+  package func plan(queries: QueryReview.File? = nil, sample: (field: String, value: [UInt8])? = nil) throws -> Plan {
     try runner.attempting {
       if vault.hasKey { try vault.dataKey() }
       let planner = try tables.planner()
       var plan = try surveyor.plan(planner, measuresAll: true)
       plan.warnings += try QueryReview(of: planner.drafts, in: tables).warnings(with: queries)
+      if let sample { try prove(sample.field, by: sample.value, among: planner.drafts, in: &plan) }
       guard plan.blockers.isEmpty else { return plan }
       try addCopies(ofBegunFieldsIn: planner, to: &plan)
       if vault.hasKey { plan.warnings += try planner.drafts.flatMap(unreadableValues) }
       return plan
     }
+  }
+
+  private func prove(_ written: String, by sample: [UInt8], among drafts: [TableDraft], in plan: inout Plan) throws {
+    for (place, draft) in drafts.enumerated() {
+      let names = [draft.entry.name.value, draft.record.name.description, draft.record.name.qualified]
+      guard
+        let field = draft.record.listedFields.first(where: { field in
+          names.contains { tables.catalog.sameName("\($0).\(field.column)", written) }
+        })
+      else { continue }
+      if let objection = try SettingsCheck(in: tables).objection(to: field, in: draft.record.name, sample: sample) {
+        plan.blockers = (plan.blockers + [objection]).uniqued()
+      } else if let index = plan.tables[place].fields.firstIndex(where: { $0.column == field.column }) {
+        plan.tables[place].fields[index].isProven = true
+      }
+      return
+    }
+    // What was typed is not repeated: it may be the value, put in the wrong place.
+    throw MigrationError(
+      .usage, "the sample's field is not one that the policy lists",
+      hint: "write it as TABLE.COLUMN, and give the value on standard input")
   }
 
   /// What `prepare` would do, as statements for the application's own migrations. Throws if a run would be blocked.

@@ -5,7 +5,7 @@ import Wording
 extension Rollback {
   func finish(unrestored: [Finding]) throws -> Summary {
     let counts = summary.counts
-    summary.message = "decrypted \(counts[.decrypted].counting("value"))"
+    summary.message = undoneValues
     if counts[.restored] > 0 { summary.message += ", took \(counts[.restored].grouped) from the snapshot" }
     if counts[.kept] > 0 { summary.message += ", left \(counts[.kept].counting("foreign value"))" }
     guard unrestored.isEmpty else {
@@ -21,6 +21,13 @@ extension Rollback {
       summary.hint = "`\(command: .run)` encrypts again; `\(command: .status)` shows what is still encrypted"
     }
     return try releaseKeys(after: summary)
+  }
+
+  var undoneValues: String {
+    let decrypted = "decrypted \(summary.counts[.decrypted].counting("value"))"
+    guard summary.counts[.reverted] > 0 else { return decrypted }
+    return "converted \(summary.counts[.reverted].counting("value")) back"
+      + (summary.counts[.decrypted] > 0 ? ", \(decrypted)" : "")
   }
 
   func finish(for owner: String) throws -> Summary {

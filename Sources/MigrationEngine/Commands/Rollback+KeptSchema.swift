@@ -8,9 +8,9 @@ extension Rollback {
       try ledger.transaction { _ in try tables.walker.clear([.decrypt]) }
       sealed = try countSealedValues()
       guard sealed > 0, sweep < Run.sweeps else { break }
-      for tally in try decrypt(steps).values { summary.add(tally, only: [.action(.decrypted)]) }
+      for tally in try decrypt(steps).values { summary.add(tally, only: Outcome.undone) }
     }
-    summary.message = "decrypted \(summary.counts[.decrypted].counting("value")), and kept the schema"
+    summary.message = "\(undoneValues), and kept the schema"
     guard sealed == 0 else {
       summary.end(
         .stopped, "\(summary.message); ciphertext keeps arriving",

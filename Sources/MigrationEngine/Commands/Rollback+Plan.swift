@@ -36,7 +36,9 @@ extension Rollback {
 
   private func sharedFormats(in scope: RollbackScope) -> [Finding] {
     ledger.state.tables.flatMap { table in
-      table.fields.filter { $0.library != nil && scope.fields[table.id]?.contains($0.column) == true }.map {
+      table.fields.filter {
+        $0.library != nil && $0.source == nil && scope.fields[table.id]?.contains($0.column) == true
+      }.map {
         Finding(
           .sharedFormat, table.name, $0.column,
           "is decrypted whole, with any values that the application sealed itself, even before the run",
@@ -68,6 +70,7 @@ extension Rollback {
 
   /// What would refuse every row. Postgres would also write each refused row to its log.
   private func obstacles(to field: ProtectedField, in table: TableCatalog) -> [Hazard] {
+    if field.revertsToOurs && !field.hasSourceBeside { return [] }
     guard table[column: field.column] != nil else {
       return [
         .blocker(

@@ -22,7 +22,7 @@ extension Rollback {
       for table in damaged {
         let step = ValueStep(table: table, columns: scope.fields[table.id] ?? [])
         tallies[table.id] = try step.decrypt(in: context, mode: .transient)
-        if let tally = tallies[table.id] { summary.add(tally, only: [.action(.decrypted)]) }
+        if let tally = tallies[table.id] { summary.add(tally, only: Outcome.undone) }
       }
     }
   }

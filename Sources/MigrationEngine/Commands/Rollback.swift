@@ -41,6 +41,8 @@ package final class Rollback {
   private var scope: RollbackScope?
   /// Where the operator has said that values only look like ciphertext.
   private var lookalikeColumns: [TableName: Set<String>] = [:]
+  /// Those that hold the application's own ciphertext again.
+  private var revertedColumns: [TableName: Set<String>] = [:]
 
   package init(_ options: Options, in database: OpenDatabase) {
     self.options = options
@@ -69,7 +71,7 @@ package final class Rollback {
     self.scope = scope
     summary = Summary(.done, "")
     let steps = Planner.steps(behind: scope, state: ledger.state)
-    guard let owner = options.owner else { return try undo(steps, of: scope) }
+    guard let owner = options.owner else { return try undoInTurn(steps, of: scope) }
 
     try blockers(in: scope).requireNone()
     for table in ledger.state.tables where table.hasOwners { _ = tables.presentFields(of: table) }
@@ -84,18 +86,40 @@ package final class Rollback {
     }
   }
 
+  /// A field that was converted has earlier migrations behind it.
+  private func undoInTurn(_ steps: [any Step], of scope: RollbackScope) throws -> Summary {
+    let hasEarlier = ledger.state.tables.contains { table in
+      table.fields.contains { scope.fields[table.id]?.contains($0.column) == true && $0.revertsToOurs }
+    }
+    let result = try undo(steps, of: scope)
+    guard hasEarlier, result.status == .done, !options.keepsSchema else { return result }
+    guard options.migrations == .all || options.isOfMissingFields else {
+      for table in ledger.state.tables where table.progress.isValidated && scope.fields[table.id] != nil {
+        try tables.refresh(table.name)
+        _ = try tables.installGuard(on: table.id)
+      }
+      return result
+    }
+    for name in ledger.state.tables.map(\.name) where tables.catalog.tables[name] != nil { try tables.refresh(name) }
+    let next = try RollbackScope(options, state: ledger.state, catalog: tables.catalog)
+    self.scope = next
+    return try undoInTurn(Planner.steps(behind: next, state: ledger.state), of: next)
+  }
+
   private func undo(_ steps: [any Step], of scope: RollbackScope) throws -> Summary {
     guard !steps.isEmpty else { return try releaseKeys(after: nothingToDo()) }
     summary.migration = scope.migrations.last
     // Even with nothing to decrypt: the SQL that restores a schema is made from the state, which the key vouches for.
     if ledger.state.key != nil || !scope.migrations.isEmpty { try vault.dataKey() }
     try blockers(in: scope).requireNone()
-    for field in ledger.state.tables.flatMap(leavingFields) { _ = try field.key(in: vault.keyring()) }
+    for field in ledger.state.tables.flatMap(leavingFields) {
+      for form in field.lineage.prefix(options.migrations == .all ? .max : 2) { _ = try form.key(in: vault.keyring()) }
+    }
     if try twinsDiffer() || holdsUnmarkedDamage(in: scope) { return failure("nothing was changed") }
     try begin(scope)
 
     var tallies = try decrypt(steps)
-    for tally in tallies.values { summary.add(tally, only: [.action(.decrypted), .status(.kept)]) }
+    for tally in tallies.values { summary.add(tally, only: Outcome.undone + [.status(.kept)]) }
     try consultSnapshots(scope, tallies: &tallies)
     for table in ledger.state.tables {
       if let tally = tallies[table.id] {
@@ -139,6 +163,8 @@ package final class Rollback {
     for table in ledger.state.tables {
       let fields = leavingFields(of: table).filter { options.consent.assumesPlaintext || $0.holdsLookalikes }
       lookalikeColumns[table.name, default: []].formUnion(fields.map(\.column))
+      revertedColumns[table.name, default: []].formUnion(
+        leavingFields(of: table).filter { $0.source?.isForeign == true }.map(\.column))
     }
     var state = ledger.state
     state.beginRollback(of: scope, consent: options.consent)
@@ -176,7 +202,7 @@ package final class Rollback {
     try reporter.phase(.restore) {
       try steps.of(.prepare).reversed().flatMap { step in
         let result = try step.undo(in: context)
-        if let sweep = result.tally { summary.add(sweep, only: Outcome.leftovers + [.action(.decrypted)]) }
+        if let sweep = result.tally { summary.add(sweep, only: Outcome.leftovers + Outcome.undone) }
         return result.unrestored
       }
     }
@@ -188,7 +214,7 @@ package final class Rollback {
     if !options.isTrial {
       let terms = KeyRelease.Terms(
         destroysState: purges, ignoresUnlisted: options.ignoresUnlisted, forgets: options.consent.forgets,
-        lookalikes: lookalikeColumns)
+        lookalikes: lookalikeColumns, applicationsColumns: purges ? [:] : revertedColumns)
       try keyRelease.perform(terms, amending: &summary)
     }
     if purges && summary.status == .done { try purge(amending: &summary) }

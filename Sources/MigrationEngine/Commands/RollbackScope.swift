@@ -65,8 +65,14 @@ extension ProtectedTable {
   /// The edits to undo once `leaving` is gone: those of fields that are no longer protected, and with the last field
   /// the table's own.
   func edits(undoneWith leaving: Set<String>) -> [SchemaEdit] {
-    let staying = Set(fields.map(\.column)).subtracting(leaving)
+    let remaining = fields.compactMap { leaving.contains($0.column) ? $0.reverted : $0 }
+    let staying = Set(remaining.map(\.column))
     return edits.filter { edit in
+      if let conversion = edit.conversion {
+        return !remaining.contains {
+          edit.fields.contains($0.column) && $0.lineage.contains { $0.migration == conversion }
+        }
+      }
       if edit.kind == .dropCheck { return staying.isDisjoint(with: edit.fields) }
       return edit.kind != .guard && (staying.isEmpty || !staying.isSuperset(of: edit.fields))
     }

@@ -128,6 +128,13 @@ package final class Rotation {
           ?? (seeksMoved ? tables.movedCiphertext(of: $0, in: table) : nil)
       }
     }
+    for table in ledger.state.tables {
+      blockers += table.fields.filter { $0.needsSource && $0.source?.isUnderMainKey == true }.map {
+        Finding(
+          .keyNotRotated, table.name, $0.column, "is being converted from a format that is under the old key",
+          remedy: "finish that first, with `\(command: .run)`, and `\(command: .finalize, .yes)` if it has a twin")
+      }
+    }
     if ledger.state.ownerKeys != nil {
       blockers += type(of: owners).blockers(for: ledger.state.tables, in: tables.catalog, state: ledger.state)
     }

@@ -70,6 +70,14 @@ extension Run {
     var record = draft.record
     for (index, field) in draft.record.fields.enumerated() {
       if field.isListed && !field.isUnderMainKey { record.fields[index].library?.keyID = try field.key(in: keyring).id }
+      if field.isListed && field.library?.hashesLookup == true {
+        _ = try field.makeBlindIndex(keyring: keyring)
+        record.fields[index].library?.saltID = try field.saltID(in: keyring)
+      }
+      if let source = field.source, field.isListed, field.needsSource, !source.isUnderMainKey {
+        let id = try source.key(in: keyring).id
+        record.fields[index].earlier?[0].library?.keyID = id
+      }
       if draft.newFields.contains(field.column) {
         record.fields[index].blankTwin = try field.blankTwin ?? blankTwin(of: field, in: draft.table)
       }

@@ -1,5 +1,5 @@
-import LibraryFormats
 import FieldCrypto
+import LibraryFormats
 import MigrationPolicy
 import StoreAPI
 
@@ -38,7 +38,8 @@ extension Tables {
       return EachRow { row, batch, _ in
         for codec in codecs {
           let status = try codec.examine(row, in: batch)
-          guard let value = status == .sealed ? codec.opened : codec.ownValue(row, in: batch) else { continue }
+          guard let value = status == .sealed || status == .unconverted ? codec.opened : codec.ownValue(row, in: batch)
+          else { continue }
           let field = codec.slot.field
           let normalized = BlindIndex.normalized(field.form.respelled(value).bytes, by: field.lookup?.normalize ?? [])
           visit(FieldValue(column: field.column, normalized: normalized), batch.key(ofRow: row).description)

@@ -9,6 +9,10 @@ package final class FieldCodec {
   let coding: (any PlaintextCoding)?
   /// Whether the last value, though not wholly sealed, had sealed parts that `opened` now holds in the clear.
   package private(set) var isPartlySealed = false
+  /// Whether the last value was what a library seals in place of NULL.
+  private(set) var isSealedNull = false
+  /// Nil unless the field is converted from another format.
+  let earlier: EarlierFormat?
 
   private let position: Int
   private let table: String
@@ -28,6 +32,8 @@ package final class FieldCodec {
   private let isRollingBack: Bool
   private let keepsForeign: Bool
   private let keepsEmpty: Bool
+  /// Set where the index needs a value as its column spelled it, and the column may since have become text.
+  private let spelling: ColumnForm?
 
   private var context = RowContext()
   private var openedBytes: [UInt8] = []
@@ -57,6 +63,8 @@ package final class FieldCodec {
     isRollingBack = slot.field.isRollingBack
     keepsForeign = slot.field.foreign == .keep
     keepsEmpty = slot.field.keepsEmpty == true
+    earlier = try EarlierFormat(of: slot.field, keyring: keyring)
+    spelling = slot.index != nil && slot.source == nil && slot.field.form.mayBeRespelled ? slot.field.form : nil
   }
 
   var hasOwner: Bool { owner != nil }
@@ -66,7 +74,19 @@ package final class FieldCodec {
 
   package func storedValue(_ row: Int, in batch: RowBatch) -> Value? { batch[row, stored] }
 
-  package func ownValue(_ row: Int, in batch: RowBatch) -> Value? { placement.ownValue(row, in: batch) }
+  /// The plaintext in the field's own column. `examine` comes first.
+  package func ownValue(_ row: Int, in batch: RowBatch) -> Value? {
+    guard let value = placement.ownValue(row, in: batch), !isSealedNull || slot.source != nil else { return nil }
+    guard let earlier, earlier.isBeside else { return value }
+    return earlier.plaintext(of: value, in: context)
+  }
+
+  /// What a snapshot's value of the last row stands for.
+  func original(_ value: Value?) -> Value? {
+    value.flatMap { earlier == nil ? $0 : earlier?.plaintext(of: $0, in: context) }
+  }
+
+  var isOutdated: Bool { isListed && format.isLastOutdated }
 
   package func hasPlaintextBeside(_ row: Int, in batch: RowBatch) -> Bool {
     placement.hasPlaintextBeside(row, in: batch)
@@ -91,6 +111,7 @@ package final class FieldCodec {
 extension FieldCodec {
   package func examine(_ row: Int, in batch: RowBatch) throws -> ValueStatus {
     isPartlySealed = false
+    isSealedNull = false
     openedBytes.removeAll(keepingCapacity: true)
     locate(row, in: batch)
     let status: ValueStatus
@@ -118,10 +139,21 @@ extension FieldCodec {
       openedType = .text
       return placement.statusOfKeptEmpty(row, in: batch)
     }
-    switch try format.open(value, in: context, into: &openedBytes) {
+    let found = try format.open(value, in: context, into: &openedBytes)
+    if earlier != nil, let status = try statusInEarlierFormat(of: value, besides: found, row, in: batch) {
+      return status
+    }
+    switch found {
     case .sealed(let type):
       openedType = type
-      return placement.status(ofOpened: openedBytes, row, in: batch)
+      guard earlier?.isBeside == true, hasPlaintextBeside(row, in: batch) else {
+        return placement.status(ofOpened: openedBytes, row, in: batch)
+      }
+      return ownValue(row, in: batch).map { coding?.normalized($0) ?? $0 }?.bytes == opened.bytes
+        ? .sealed : .twinDiffers
+    case .sealedNull:
+      isSealedNull = true
+      return placement.statusOfEmpty(row, in: batch)
     case .misplaced(let type):
       openedType = type
       return .misplaced
@@ -156,14 +188,44 @@ extension FieldCodec {
     }
   }
 
+  /// Nil if the field's own format has the last word.
+  private func statusInEarlierFormat(of value: Value, besides found: ValueClass, _ row: Int, in batch: RowBatch) throws
+    -> ValueStatus?
+  {
+    guard let earlier, !earlier.isBeside, found != .sealedNull else { return nil }
+    if case .sealed = found { return nil }
+    var bytes: [UInt8] = []
+    switch try earlier.open(value, in: context, into: &bytes) {
+    case .sealed(let type):
+      openedType = type
+      openedBytes = bytes
+      guard applies(to: row, in: batch) || isRollingBack else { return .excluded }
+      if try !isRollingBack && lacksKey() { return context.owner == nil ? .ownerless : .skipped }
+      return isRollingBack || isKept(opened) || format.canSeal(opened) ? .unconverted : .inexact
+    case .sealedNull:
+      isSealedNull = true
+      return .unconverted
+    case .plaintext: return nil
+    case let other:
+      guard found == .plaintext || slot.field.hasNoMarker else { return nil }
+      if other == .damaged { return .damaged }
+      return keepsForeign ? .kept : .foreign
+    }
+  }
+
   /// Whether a run could seal it, and if not, why.
   private func statusOfPlaintext(_ row: Int, in batch: RowBatch) throws -> ValueStatus {
     guard applies(to: row, in: batch) else { return .excluded }
     guard let value = ownValue(row, in: batch) else { return .null }
-    if !isRollingBack && KnownCiphertext.recognizing(value) != nil { return keepsForeign ? .kept : .alreadyEncrypted }
+    if !isRollingBack
+      && (KnownCiphertext.recognizing(value) != nil
+        || earlier?.resembles(value) == true && value == placement.ownValue(row, in: batch))
+    {
+      return keepsForeign ? .kept : .alreadyEncrypted
+    }
     if try lacksKey() { return context.owner == nil ? .ownerless : .skipped }
     // Another library's format records no type, so some values would not come back exactly.
-    if coding != nil, !format.canSeal(value) { return .inexact }
+    if coding != nil, !isKept(value), !format.canSeal(spelling?.respelled(value) ?? value) { return .inexact }
     return .plaintext
   }
 
@@ -178,7 +240,33 @@ extension FieldCodec {
 extension FieldCodec {
   /// Encrypts the row's own value. False if it would not come back exactly, and so is left.
   func seal(_ row: Int, in batch: RowBatch) throws -> Bool {
-    guard let value = ownValue(row, in: batch), format.canSeal(value), try !lacksKey() else { return false }
+    guard let value = ownValue(row, in: batch) else { return false }
+    return try seal(spelling?.respelled(value) ?? value, row, in: batch)
+  }
+
+  /// Seals the value that has just opened in the field's format as it is now.
+  func sealOpened(_ row: Int, in batch: RowBatch) throws -> Bool {
+    guard isSealedNull else { return try seal(opened, row, in: batch) }
+    clearSealedNull(row, in: batch)
+    return true
+  }
+
+  func clearSealedNull(_ row: Int, in batch: RowBatch) {
+    if isSealedNull { batch.set(row, stored, to: nil) }
+  }
+
+  /// Puts `value` back in the earlier format. Nil keeps what is beside the twin. False if that format cannot hold it.
+  func revert(to value: Value?, _ row: Int, in batch: RowBatch) throws -> Bool {
+    guard let earlier else { return false }
+    let sealed = try value.flatMap { isKept($0) ? $0 : try earlier.sealed($0, in: context) }
+    if value != nil && sealed == nil { return false }
+    if earlier.isBeside { placement.restore(sealed, row, in: batch) } else { batch.set(row, stored, to: sealed) }
+    if !earlier.isOurs { clearIndex(row, in: batch) }
+    return true
+  }
+
+  private func seal(_ value: Value, _ row: Int, in batch: RowBatch) throws -> Bool {
+    guard isKept(value) || format.canSeal(value), try !lacksKey() else { return false }
     try batch.edit(row, stored) { isKept(value) ? .text : try format.seal(value, in: context, into: &$0) }
     if let index, try !index.matches(coding?.normalized(value) ?? value, row, in: batch) { index.write(row, in: batch) }
     return true

@@ -5,7 +5,7 @@ import StoreAPI
 final class IndexCell {
   private let cell: Int
   /// Nil for an owner, who has no lookup key, and so takes every index for right.
-  private let index: BlindIndex?
+  private let index: (any ValueIndex)?
   private let keepsEmpty: Bool
   private var text: [UInt8] = []
 

@@ -7,6 +7,8 @@ package enum ValueStatus: String, CaseIterable, Sendable {
   case excluded
   /// Foreign, in a field that says `foreign: keep`.
   case kept
+  /// Authentic in the format that its field is being converted from.
+  case unconverted
   /// Not JSON, in a field with `paths`.
   case malformed
   /// Plaintext that its format could not give back exactly.

@@ -28,5 +28,7 @@ struct LibraryKeyring: Keyring {
 
   var retiredKeys: [EncryptionKey] { base.retiredKeys }
 
+  func secret(named variable: String) -> String? { keys.secret(named: variable) }
+
   func absence(of id: KeyID?, owner: OwnerID?) throws -> KeyAbsence? { try base.absence(of: id, owner: owner) }
 }

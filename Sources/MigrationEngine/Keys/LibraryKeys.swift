@@ -3,19 +3,21 @@ import Synchronization
 import Wording
 
 /// Other libraries' keys. Each is made once, since some are slow to derive on purpose.
-final class LibraryKeys: Sendable {
+package final class LibraryKeys: Sendable {
   private let secrets: [String: String]
   private let made = Mutex<[String: EncryptionKey]>([:])
 
-  init(secrets: [String: String]) {
+  package init(secrets: [String: String]) {
     self.secrets = secrets
   }
+
+  func secret(named variable: String) -> String? { secrets[variable].flatMap { $0.isEmpty ? nil : $0 } }
 
   func missingVariable(of wanted: LibraryKey) -> String? {
     wanted.variables.first { secrets[$0, default: ""].isEmpty }
   }
 
-  func key(_ wanted: LibraryKey) throws -> EncryptionKey {
+  package func key(_ wanted: LibraryKey) throws -> EncryptionKey {
     if let missing = missingVariable(of: wanted) {
       throw MigrationError(.usage, "\(missing) is not set", hint: "give it the value that the application has")
     }

@@ -1,3 +1,4 @@
+import LibraryFormats
 import StoreAPI
 import Wording
 
@@ -12,8 +13,9 @@ struct KeyCheck {
   func blockers(for planner: Planner, after survey: Survey) throws -> [Finding] {
     try planner.drafts.flatMap { draft in
       let examples = survey.ciphertext[draft.record.name]?.examples ?? [:]
-      let fields = draft.newFields.compactMap(draft.field).filter {
-        examples[$0.column] != nil || $0.twin != nil || $0.hasNoMarker
+      let hashed = draft.newLookups.filter { draft.field($0)?.library?.hashesLookup == true }
+      let fields = (draft.newFields + hashed).uniqued().compactMap(draft.field).filter {
+        examples[$0.column] != nil || $0.twin != nil || $0.library != nil || $0.source != nil
       }
       return try blockers(for: fields, of: draft.record, examples: examples)
     }
@@ -31,12 +33,35 @@ struct KeyCheck {
     let tally = try tables.walk(layout, in: .compare, mode: .transient, isSilent: true) {
       try Validator(layout, keyring: $0)
     }
-    return zip(layout.slots.map(\.field), tally.fields).compactMap { field, counts in
-      guard counts.total(of: [.sealed, .twinDiffers, .locked, .forgotten]) == 0 else { return nil }
+    return try zip(layout.slots.map(\.field), tally.fields).compactMap { field, counts in
+      if field.source != nil && counts[.inexact] > 0 { return unconvertible(field, in: table.name, tally) }
+      if let finding = try otherHash(of: field, in: layout.selection.table, counts) { return finding }
+      guard counts.total(of: [.sealed, .unconverted, .twinDiffers, .locked, .forgotten]) == 0, !field.hasSourceBeside
+      else { return nil }
       if counts[.misplaced] > 0 { return otherBinding(of: field, in: table.name, examples[field.column]) }
       let unopened = counts.total(of: [.foreign, .retiredKey] + (field.hasNoMarker ? [.damaged] : []))
       return unopened == 0 ? nil : otherKey(of: field, in: table.name, values: unopened, examples[field.column])
     }
+  }
+
+  private func unconvertible(_ field: ProtectedField, in table: TableName, _ tally: Tally) -> Finding {
+    let rows = tally.problems.filter { $0.column == field.column && $0.kind == .status(.inexact) }.prefix(5).map(\.row)
+    return Finding(
+      .lossyFormat, table, field.column,
+      "has values that its new format could not hold, as in row \(rows.joined(separator: ", "))",
+      remedy: TableDraft.inexactRemedy)
+  }
+
+  /// The application has hashed the values that it sealed, and none of those hashes is ours.
+  private func otherHash(of field: ProtectedField, in table: TableCatalog, _ counts: OutcomeCounts) throws -> Finding? {
+    guard field.library?.hashesLookup == true, case .shared(_, let salt, _) = field.library?.settings.format.lookup,
+      let column = field.indexColumn, table[column: column] != nil, counts[.sealed] > 0,
+      counts[.staleIndex] >= counts[.sealed],
+      try tables.store.hasRows(in: table, where: "\(SQLText.quote(column)) IS NOT NULL")
+    else { return nil }
+    return Finding(
+      .lookupNormalization, table.name, field.column, "has hashes in \(column) that ours would not match",
+      remedy: "give the application's \(salt), and `normalize` its steps; only SHA-256 in hex can be filled")
   }
 
   private func otherBinding(of field: ProtectedField, in table: TableName, _ example: StoredCiphertext.Example?)
@@ -53,11 +78,13 @@ struct KeyCheck {
   private func otherKey(
     of field: ProtectedField, in table: TableName, values: Int, _ example: StoredCiphertext.Example?
   ) -> Finding {
-    let source = field.library?.settings.key.map { " in " + $0.variables.joined(separator: " and ") } ?? ""
+    let source = (field.source ?? field).libraryKey.map { " in " + $0.variables.joined(separator: " and ") } ?? ""
     let named = example?.keyID.map { ", whose id is \($0)" } ?? ""
     return Finding(
       .wrongKey, table, field.storedColumn,
       "holds \(values.counting("encrypted value")), and none opens under the key that was given",
-      remedy: "give the application's key\(source)\(named); if that key is lost, set those values to NULL")
+      remedy:
+        "give the application's key\(source)\(named); if that key is lost, set those values to NULL; if they only look like ciphertext, add \(option: .assumePlaintext)"
+    )
   }
 }

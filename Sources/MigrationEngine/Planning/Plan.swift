@@ -30,7 +30,16 @@ package struct Plan: Encodable, Sendable {
     package var indexColumn: String?
     package var when: String?
 
-    init(_ field: ProtectedField, isNew: Bool) {
+    /// The format that it is converted from, until that is done.
+    package var from: String?
+    /// What the application's model needs, in a library's format.
+    package var model: [String]?
+    /// True if a value that the operator has given has proven its key and its settings.
+    package var isProven: Bool?
+
+    init(_ field: ProtectedField, in table: TableName, isNew: Bool) {
+      from = field.needsSource ? field.source?.formatName : nil
+      model = field.library == nil ? nil : field.modelLines(in: table)
       column = field.column
       type = field.originalType.sql
       migration = isNew ? nil : field.migration

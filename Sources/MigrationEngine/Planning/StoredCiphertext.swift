@@ -19,7 +19,9 @@ struct StoredCiphertext {
   init() {}
 
   init(in draft: TableDraft, of tables: Tables, isSample: Bool) throws {
-    let fields = draft.newFields.compactMap(draft.field).filter { draft.table[column: $0.column] != nil }
+    let fields = draft.newFields.compactMap(draft.field).filter {
+      draft.table[column: $0.column] != nil && !$0.revertsToOurs
+    }
     guard !fields.isEmpty else { return }
     var sieve = Search.Sieve(holding: [EnvelopeFormat.marker], startingWith: KnownCiphertext.starts)
     sieve.shortest = KnownCiphertext.shortest
@@ -57,8 +59,8 @@ struct StoredCiphertext {
       switch format.format {
       case FormatRegistry.envelope:
         "list it as it was encrypted: in the envelope, with no `into` or `paths`, and with `renamed_from` if it was a twin"
-      case let name?: "give it `format: \(name)` and no `into`, which encrypts the rest in the same way"
-      case nil: "have the application decrypt those values first; or leave the column to it, with `sensitivity: low`"
+      case let name:
+        "to convert it, give it `from: {format: \(name)}`; to encrypt the rest in the same way, `format: \(name)` and no `into`"
       }
     return Finding(
       .alreadyEncrypted, table, field.column, "holds \(format.title) ciphertext, which would be encrypted twice",
@@ -69,6 +71,6 @@ struct StoredCiphertext {
 extension ProtectedField {
   /// Whether its own column is where values of that format belong.
   fileprivate func stores(_ format: KnownCiphertext) -> Bool {
-    twin == nil && paths == nil && format.format == formatName
+    format.format == source?.formatName || (twin == nil && paths == nil && format.format == formatName)
   }
 }

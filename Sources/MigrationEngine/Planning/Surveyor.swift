@@ -24,6 +24,10 @@ package struct Surveyor {
     let search = try CopySearch(of: planner.drafts.map(\.record), in: tables) {
       walkable.contains($0.id) && $1.migration == planner.nextMigration
     }
+    if !consent.assumesPlaintext {
+      let check = try SettingsCheck(in: tables)
+      plan.blockers += try planner.drafts.filter { walkable.contains($0.record.id) }.flatMap(check.blockers)
+    }
     if tables.vault.hasKey && plan.blockers.isEmpty {
       plan.blockers += try keyCheck(consent).blockers(for: planner, after: survey)
     }

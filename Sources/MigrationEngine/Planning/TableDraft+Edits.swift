@@ -11,6 +11,10 @@ extension TableDraft {
       edits.append(edit)
     }
     edits += try indexEdits(longestName: catalog.longestName) + record.guardEdits(in: table, for: .unvalidatedRows)
+    for index in edits.indices where edits[index].kind != .guard {
+      let fields = edits[index].fields.compactMap(field)
+      edits[index].conversion = fields.first { $0.revertsToOurs && $0.isConverted != true }?.migration
+    }
     return edits.inApplicationOrder
   }
 

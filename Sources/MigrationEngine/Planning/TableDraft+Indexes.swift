@@ -75,6 +75,13 @@ extension TableDraft {
   private func unique(_ index: TableIndex, over field: ProtectedField) -> Hazard? {
     let needed = index.terms.filter { $0.column == field.column }.compactMap(\.needs)
     let setting = needed.isEmpty ? "{}" : "{normalize: [\(needed.map(\.rawValue).joined(separator: ", "))]}"
+    if let own = field.applicationsIndex(in: table)?.column {
+      if table.indexes.contains(where: { $0.isUnique && $0.isValid && $0.covers(own) }) { return nil }
+      return .warning(
+        .uniqueIndex, field.column, .always,
+        "is under the unique index \(index.name), and its blind index \(own) is not unique",
+        remedy: Advice(table.dialect.uniquenessRemedy(for: [own])))
+    }
     guard let lookup = field.lookup else {
       let remedy = "add `lookup: \(setting)` to the field, and its blind index is made unique too"
       return field.twin == nil
@@ -91,11 +98,17 @@ extension TableDraft {
         "is under the index \(index.name), whose NULLS NOT DISTINCT a half-filled blind index would break",
         remedy: "re-create it without NULLS NOT DISTINCT")
     }
-    if field.originalType.sql == "numeric" && field.originalType.encoding == .decimal && newLookups.contains(field.column) {
-return .blocker(.lookupNormalization, field.column, .always, "is under the unique index \(index.name), to which 1.5 and 1.50 are one value, and they would be two in its blind index",
-remedy: "give the column a scale, as in: ALTER TABLE \(table.name.sql) ALTER COLUMN \(SQLText.quote(field.column)) TYPE numeric(20, 2)")
-}
-if needed.allSatisfy(lookup.normalize.covers) { return nil }
+    if field.originalType.sql == "numeric" && field.originalType.encoding == .decimal
+      && newLookups.contains(field.column)
+    {
+      return .blocker(
+        .lookupNormalization, field.column, .always,
+        "is under the unique index \(index.name), to which 1.5 and 1.50 are one value, and they would be two in its blind index",
+        remedy:
+          "give the column a scale, as in: ALTER TABLE \(table.name.sql) ALTER COLUMN \(SQLText.quote(field.column)) TYPE numeric(20, 2)"
+      )
+    }
+    if needed.allSatisfy(lookup.normalize.covers) { return nil }
     // An index that a run has begun to fill cannot change its steps.
     if !newLookups.contains(field.column)
       && needed.allSatisfy({ lookup.normalize.covers($0 == .casefold ? .lowercase : $0) })

@@ -26,7 +26,9 @@ extension TableDraft {
 
   /// Other libraries name their blind indexes as we do, and no snapshot covers that column.
   private func adoptedIndex(of field: ProtectedField) -> [Suspicion] {
-    guard let name = field.indexColumn, table[column: name] != nil else { return [] }
+    guard let name = field.indexColumn, table[column: name] != nil, field.library?.hashesLookup != true else {
+      return []
+    }
     let length = "length(CAST(\(SQLText.quote(name)) AS text))"
     let remedy = "rename that column, or empty it once nothing needs it"
     return [

@@ -34,9 +34,10 @@ package struct TableDraft {
     for policy in entry.fields {
       let field = try draft(policy, catalog, recorded: recorded, migration: migration)
       let was = recorded.fields.first { $0.column == field.column }
-      let reachesNewRows = was?.isListed != true || was?.condition != field.condition
+      let reachesNewRows =
+        was?.isListed != true || was?.migration != field.migration || was?.condition != field.condition
       // All that a first run asks of a field, it asks of one that is only prepared.
-      if was != nil && field.migration == prepared { newFields.append(field.column) }
+      if was?.migration == field.migration && field.migration == prepared { newFields.append(field.column) }
       if reachesNewRows || encrypting.contains(field.migration) || field.migration == prepared {
         startingFields.append(field.column)
       }
@@ -50,6 +51,9 @@ package struct TableDraft {
         record.fields[index].rowKey = key?.isImplicit == false ? record.key : []
       }
       record.fields[index].keptChecks = keptChecks(of: field, in: catalog)
+      if field.source?.isForeign == true, field.source?.rowKey.isEmpty == true {
+        record.fields[index].earlier?[0].rowKey = key?.isImplicit == false ? record.key : []
+      }
     }
     let unique = uniqueBlindIndexes
     record.uniqueIndexes = unique.isEmpty ? nil : unique
@@ -116,10 +120,22 @@ package struct TableDraft {
       throw PolicyError(
         "\(table.name).\(field.column) is listed twice", hint: "keep one entry", at: policy.name.location)
     }
+    let twin = policy.into.map { spelled($0.value, catalog) }
+    if let converted = conversion(of: field, to: policy, twin: twin, migration: migration, in: catalog),
+      self.field(field.column) != nil
+    {
+      field = converted
+      newFields.append(field.column)
+    }
+    if let settings = policy.library, field.library?.settings.reach(ofChangeTo: settings) == .spelling {
+      field.library?.settings = settings
+      widensScope = true
+    }
     checkUnchanged(field, policy, catalog)
-    if field.lookup == nil, let lookup = policy.lookup {
+    if field.lookup == nil, let lookup = policy.lookup, field.applicationsIndex(in: table) == nil {
       field.lookup = lookup
-      field.indexColumn = spelled(ProtectedField.indexColumn(for: field.column), catalog)
+      field.indexColumn = spelled(indexColumn(of: field, in: catalog), catalog)
+      if field.library?.settings.format.sharesLookup == true { field.library?.hashesLookup = true }
       newLookups.append(field.column)
     }
     if let paths = field.paths, case let added = policy.paths.map(\.text).filter({ !paths.contains($0) }),
@@ -164,12 +180,16 @@ package struct TableDraft {
     let type = record.edits.first { $0.kind == .widen && $0.name == column.name }?.type ?? column.type
     let twin = policy.into.map { spelled($0.value, catalog) }
     let tableContext = entry.context?.value ?? table.name.name
-    return ProtectedField(
+    var field = ProtectedField(
       column: column.name, context: policy.context?.value ?? "\(tableContext).\(column.name)", migration: migration,
       bind: policy.bind,
       rowKey: [], originalType: type,
-      library: policy.library.map { LibraryRecord(settings: $0, table: tableContext, column: twin ?? column.name) },
+      library: policy.library.map {
+        libraryRecord($0, column: twin ?? column.name, context: policy.context?.value, in: catalog)
+      },
       paths: policy.paths.isEmpty ? nil : policy.paths.map(\.text), twin: twin)
+    field.earlier = policy.source.map { [foreignSource($0, of: field, in: catalog)] }
+    return field
   }
 
   private mutating func checkUnchanged(_ field: ProtectedField, _ policy: FieldPolicy, _ catalog: Catalog) {
@@ -185,6 +205,7 @@ package struct TableDraft {
       settings.append(
         "`format: \(field.library?.settings.format.name ?? "envelope")` and the options that it had then")
     }
+    if let source = policy.source, !isConverted(field, from: source) { settings.append("no such `from`") }
     // More paths may be added, but a value that is sealed must stay within reach.
     if !Set(policy.paths.map(\.text)).isSuperset(of: field.paths ?? []) || (field.paths == nil) != policy.paths.isEmpty
     {

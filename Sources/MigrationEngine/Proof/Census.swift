@@ -1,4 +1,5 @@
 import FieldCrypto
+import LibraryFormats
 import StoreAPI
 import Wording
 
@@ -25,11 +26,14 @@ struct Census {
   private let tables: Tables
   private let keys: Keys
   private let trial: KeyTrial?
+  /// Of the other formats that are under the main key.
+  private let traces: [KeyTrace]
 
   init(of keys: Keys, in tables: Tables) throws {
     self.tables = tables
     self.keys = keys
     trial = try KeyTrial(of: keys.held)
+    traces = keys.held.isEmpty ? [] : try FormatRegistry.all.compactMap { try $0.trace(of: keys.held) }
   }
 
   /// In the columns of `lookalikes`, some values only look like ciphertext, so that to name a key is not enough.
@@ -67,7 +71,8 @@ struct Census {
         let sieve =
           listed.contains(column.name)
           ? Search.Sieve(holding: named)
-          : Search.Sieve(holding: [EnvelopeFormat.marker] + named, passesBlobs: trial != nil)
+          : Search.Sieve(
+            holding: [EnvelopeFormat.marker] + named + traces.flatMap(\.needles), passesBlobs: trial != nil)
         return Search.Column(name: column.name, isBytes: column.kind == .bytes, sieve: sieve)
       })
     var holder: Int?
@@ -85,6 +90,7 @@ struct Census {
       if ids.contains(where: keys.ids.contains) { return true }
     }
     return try ids.contains(where: keys.includes) || trial?.opens(value) == true
+      || traces.contains { try $0.matches(value) }
   }
 
   private static func finding(in table: TableName, column: String) -> Finding {

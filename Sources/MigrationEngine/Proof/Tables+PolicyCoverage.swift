@@ -28,7 +28,8 @@ extension Tables {
   private func columnsWithPlaintext(in draft: TableDraft) throws -> [String] {
     let new = try draft.newFields.compactMap(draft.field).filter { field in
       let tests =
-        ["\(SQLText.quote(field.column)) IS NOT NULL"] + [field.sealingCondition].compactMap { $0.map(SQLText.enclose) }
+        ["\(SQLText.quote(field.plaintext == .dropped ? field.storedColumn : field.column)) IS NOT NULL"]
+        + [field.sealingCondition].compactMap { $0.map(SQLText.enclose) }
       return try store.hasRows(in: draft.table, where: tests.joined(separator: " AND "))
     }
     guard draft.widensScope, draft.conflicts.isEmpty else { return new.map(\.column) }

@@ -8,13 +8,15 @@ extension Outcome {
     case .status(.damaged): "damaged: it is cut off, or fails authentication"
     case .status(.foreign): "foreign: it is not under this key"
     case .status(.malformed): "not JSON, so its paths cannot be found"
-    case .status(.inexact): "plaintext of a type that its format could not give back"
+    case .status(.inexact): "a value that its format could not give back"
     case .status(.skipped): "plaintext, of an owner whose key is not at hand"
     case .status(.locked): "under a key that its owner holds"
     case .status(.forgotten): "under a key that was destroyed"
     case .status(.ownerless): "plaintext, in a row with no owner"
     case .status(.retiredKey): "under a key that was rotated out"
     case .status(.alreadyEncrypted): "ciphertext already, in another format than the field's"
+    case .status(.unconverted): "still in the format that it is converted from"
+    case .remark(.outdated): "encrypted, but not as its library would read or find it"
     case .remark(.unpadded): "encrypted, but with its length showing"
     case .remark(.nestedCiphertext): "encrypted, around ciphertext that is still under the old key"
     case .status(.twinDiffers): "the plaintext and its twin differ, or the plaintext is NULL"
@@ -29,7 +31,8 @@ extension Outcome {
   /// The way out of a fault.
   package var remedy: Advice? {
     switch self {
-    case .status(.plaintext), .remark(.staleIndex), .remark(.unpadded): "`\(command: .run)` brings such rows up to date"
+    case .status(.plaintext), .status(.unconverted), .remark(.staleIndex), .remark(.unpadded), .remark(.outdated):
+      "`\(command: .run)` brings such rows up to date"
     case .status(.alreadyEncrypted):
       "stop whatever writes that format, and have it decrypt those values; `\(command: .run, .assumePlaintext)` encrypts them once more"
     case .remark(.nestedCiphertext):

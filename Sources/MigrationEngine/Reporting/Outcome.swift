@@ -4,6 +4,8 @@ package enum Remark: String, CaseIterable, Sendable {
   case staleKey = "stale_key"
   /// Sealed with less padding than the field asks for.
   case unpadded
+  /// Sealed in a way that the field's library would misread, or not find.
+  case outdated
   /// Sealed, around ciphertext under a key that is being replaced.
   case nestedCiphertext = "nested_ciphertext"
   /// Plaintext lies beside its twin after `finalize`.
@@ -17,6 +19,8 @@ package enum Remark: String, CaseIterable, Sendable {
 /// What a pass has done to a value. The raw values are stored, and printed in JSON.
 package enum Action: String, CaseIterable, Sendable {
   case encrypted, decrypted, emptied, rotated, rewrapped, restored
+  /// Sealed again in the format that it was converted from.
+  case reverted
   /// The database has refused the write.
   case rejected
   /// These two count rows.
@@ -35,7 +39,11 @@ package enum Outcome: Hashable, Sendable {
     + Remark.allCases.filter { $0 != .staleKey }.map(Outcome.remark) + Action.allCases.map(Outcome.action)
 
   /// What a run puts right by itself.
-  static let pending: [Outcome] = [.status(.plaintext), .remark(.staleIndex), .remark(.unpadded)]
+  static let pending: [Outcome] = [
+    .status(.plaintext), .status(.unconverted), .remark(.staleIndex), .remark(.unpadded), .remark(.outdated),
+  ]
+  /// What a rollback does to a value.
+  static let undone: [Outcome] = [.action(.decrypted), .action(.reverted)]
   package static let faults: [Outcome] =
     pending + statuses(ValueStatus.unreadable + [.twinDiffers]) + [.remark(.twinRefilled), .action(.rejected)]
   /// What a rollback leaves behind, and so what keeps it from restoring the schema.

@@ -48,11 +48,11 @@ final class RowLikeness {
     for (position, field) in fields.enumerated() {
       let present: Value?
       switch try field.examine(row, in: batch) {
-      case .sealed, .twinDiffers: present = field.opened
+      case .sealed, .twinDiffers, .unconverted: present = field.opened
       case .null, .plaintext, .excluded, .skipped, .ownerless: present = field.ownValue(row, in: batch)
       default: continue
       }
-      let was = original.values[position].map { CellMark(of: field.coding?.normalized($0) ?? $0) }
+      let was = field.original(original.values[position]).map { CellMark(of: field.coding?.normalized($0) ?? $0) }
       weigh(was, against: present, at: position, isUnique: false, into: &verdict)
     }
     for (position, column) in window.markedColumns.enumerated() {

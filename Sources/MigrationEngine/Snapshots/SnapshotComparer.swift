@@ -16,8 +16,8 @@ final class SnapshotComparer: RowTransform {
       guard let originals = window.rows[batch.key(ofRow: row)]?.values else { continue }
       let differs = try zip(fields, originals).contains { field, original in
         switch try field.examine(row, in: batch) {
-        case .sealed, .twinDiffers, .misplaced:
-          field.opened != original && field.storedValue(row, in: batch) != original
+        case .sealed, .twinDiffers, .misplaced, .unconverted:
+          field.opened != field.original(original) && field.storedValue(row, in: batch) != original
         case .locked, .forgotten: false
         default: field.ownValue(row, in: batch) != original
         }

@@ -30,7 +30,9 @@ final class SnapshotRepairer: RowTransform {
         }
         // The plaintext beside a twin is the row's own, so nothing is taken from the snapshot.
         let keepsSource = field.hasPlaintextBeside(row, in: batch)
-        if !keepsSource, let doubt = try doubt(that: original, belongsIn: field, row, of: batch) {
+        if !keepsSource,
+          let doubt = try doubt(that: field.original(original) ?? original, belongsIn: field, row, of: batch)
+        {
           let problem = RowProblem(
             kind: .status(.damaged), table: layout.table.name.description, column: field.slot.field.column,
             row: key.description, detail: doubt)

@@ -123,7 +123,7 @@ package struct Snapshots {
 
   private func write(_ migration: Int, to writer: SnapshotWriter) throws -> Int {
     let layouts = try ledger.state.tables.compactMap { table in
-      let fields = table.fields.filter { $0.migration == migration }
+      let fields = table.fields.filter { $0.migration == migration && $0.plaintext != .dropped }
       return fields.isEmpty ? nil : try tables.layout(fields, of: table, for: .snapshot)
     }
     var total = 0

@@ -7,7 +7,7 @@ import Wording
 package struct LibraryRecord: Equatable, Codable, Sendable {
   /// The names that are stored.
   private enum CodingKeys: String, CodingKey {
-    case settings, table, column, keyID
+    case settings, table, column, keyID, hashesLookup, saltID
     case isValidated = "isSettled"
   }
 
@@ -19,6 +19,9 @@ package struct LibraryRecord: Equatable, Codable, Sendable {
   package var keyID: KeyID?
   /// Until a run has been validated, a value with no marker that fails is plaintext.
   package var isValidated = false
+  /// Whether its `lookup` is the library's own hash, and what tells the salt of that from another.
+  package var hashesLookup: Bool?
+  package var saltID: String?
 }
 
 extension ProtectedField {
@@ -42,11 +45,22 @@ extension ProtectedField {
     return paths == nil ? EnvelopeFormat.prefix : nil
   }
 
-  var hasNoMarker: Bool { library != nil && prefix == nil }
+  var hasNoMarker: Bool { library?.settings.format.isSelfEvident == false }
 
-  package var isUnderMainKey: Bool { library?.settings.key == nil }
+  /// Nil for a field that is under the main key.
+  var libraryKey: LibraryKey? { library?.settings.key ?? keyVariable.map { LibraryKey.plain.reading([$0]) } }
 
-  package var coding: (any PlaintextCoding)? { library?.settings.coding(for: originalType.encoding) }
+  package var isUnderMainKey: Bool { libraryKey == nil }
+
+  /// What its plaintext is to a library.
+  var form: ColumnForm {
+    if let source { return source.form }
+    if isForeign && storage == .bytes && originalType.encoding == .blob { return .unknown }
+    return ColumnForm(
+      originalType.encoding, declared: originalType.sql.contains("(") ? originalType.sql : originalType.base)
+  }
+
+  package var coding: (any PlaintextCoding)? { library?.settings.coding(for: form) }
 
   func fits(_ column: TableColumn) -> Bool {
     switch storage {
@@ -57,12 +71,8 @@ extension ProtectedField {
   }
 
   package func makeFormat(keyring: any Keyring, drawsAhead: Bool = false) throws -> any ValueFormat {
-    if let library {
-      var place = ContainerPlace(table: library.table, column: library.column, key: try key(in: keyring))
-      place.earlierKeys = Array(try keyring.openingKeys(owner: nil).dropFirst())
-      place.retiredKeys = keyring.retiredKeys
-      return try LibraryFormat(library.settings, shape: originalType.encoding, at: place)
-    }
+    if let library { return try makeFormat(library, keyring: keyring) }
+    let keyring = keyVariable == nil ? keyring : KeySet(current: try key(in: keyring))
     let padding = Padding(toMultipleOf: pad)
     let context = bind == .unbound ? nil : context
     guard let paths else {
@@ -74,15 +84,44 @@ extension ProtectedField {
       drawsAhead: drawsAhead)
   }
 
-  package func makeBlindIndex(keyring: any Keyring) throws -> BlindIndex? {
-    try lookup.map { try BlindIndex(context: context, normalize: $0.normalize, keyring: keyring) }
+  func makeFormat(_ library: LibraryRecord, keyring: any Keyring) throws -> LibraryFormat {
+    var place = ContainerPlace(table: library.table, column: library.column, key: try key(in: keyring))
+    place.context = context
+    place.secret = libraryKey?.variables.first.flatMap(keyring.secret)
+    if isUnderMainKey {
+      place.earlierKeys = Array(try keyring.openingKeys(owner: nil).dropFirst())
+      place.retiredKeys = keyring.retiredKeys
+    }
+    return try LibraryFormat(library.settings, form: form, at: place)
+  }
+
+  package func makeBlindIndex(keyring: any Keyring) throws -> (any ValueIndex)? {
+    guard let lookup else { return nil }
+    guard library?.hashesLookup == true, case .shared(_, let variable, let make) = library?.settings.format.lookup
+    else {
+      return try BlindIndex(context: context, normalize: lookup.normalize, keyring: keyring)
+    }
+    if let recorded = library?.saltID, try recorded != saltID(in: keyring) {
+      throw MigrationError(
+        .usage, "wrong salt: \(context) was not hashed with what is now in \(variable)",
+        hint: "give what the first run had; nothing was changed")
+    }
+    return try make(lookup.normalize, keyring.secret(named: variable) ?? "")
+  }
+
+  /// Nil unless its `lookup` is the library's own hash.
+  func saltID(in keyring: any Keyring) throws -> String? {
+    guard library?.hashesLookup == true, case .shared(_, let variable, _) = library?.settings.format.lookup else {
+      return nil
+    }
+    return try key(in: keyring).derived("migrator salt " + (keyring.secret(named: variable) ?? "")).id.description
   }
 
   /// The key that its values are sealed under.
   func key(in keyring: any Keyring) throws -> EncryptionKey {
-    let purpose = library?.settings.key.map(KeyPurpose.library) ?? .values
+    let purpose = libraryKey.map(KeyPurpose.library) ?? .values
     guard let key = try keyring.key(for: purpose, id: nil, owner: nil) else { throw CryptoError.missingKey(purpose) }
-    if let own = library?.settings.key, let recorded = library?.keyID, recorded != key.id {
+    if let own = libraryKey, let recorded = library?.keyID, recorded != key.id {
       throw MigrationError(
         .usage,
         "wrong key: \(context) was not encrypted under what is now in \(own.variables.joined(separator: " and "))",

@@ -45,6 +45,12 @@ package struct ProtectedField: Equatable, Codable, Sendable {
   package var keepsEmpty: Bool?
   /// The CHECKs that read it before it was encrypted, and that ciphertext meets.
   package var keptChecks: [String]?
+  /// The field as it was before a conversion: at most one, which may have one of its own.
+  package var earlier: [ProtectedField]?
+  /// Whether a validation has found nothing left in the earlier format.
+  package var isConverted: Bool?
+  /// For envelopes that a conversion starts from: where their key is, if they are not under the main key.
+  package var keyVariable: String?
 
   /// Where its ciphertext is.
   package var storedColumn: String { twin ?? column }

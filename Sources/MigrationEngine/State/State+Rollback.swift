@@ -20,8 +20,9 @@ extension State {
   /// Stops tracking these fields, and ends each rollback that has no others left.
   mutating func finishRollback(of columns: Set<String>, in id: Int, at time: String) {
     update(table: id) { table in
-      table.fields.removeAll { columns.contains($0.column) }
-      table.uniqueIndexes?.removeAll { !columns.isDisjoint(with: $0.fields) }
+      table.fields = table.fields.compactMap { columns.contains($0.column) ? $0.reverted : $0 }
+      let indexed = Set(table.fields.filter { $0.lookup != nil }.map(\.column))
+      table.uniqueIndexes?.removeAll { !indexed.isSuperset(of: $0.fields) }
     }
     tables.removeAll { $0.fields.isEmpty && $0.edits.isEmpty }
     for migration in migrations where migration.status == .rollingBack {
@@ -52,6 +53,8 @@ extension State {
 extension ProtectedField {
   fileprivate mutating func beginRollback(consent: Consent, decrypts: Bool) {
     isRollingBack = true
+    // Its twin stays, and only changes its format.
+    if twin != nil && revertsToOurs && !hasSourceBeside { return }
     isFilled = nil
     guard twin != nil else {
       library?.isValidated = false

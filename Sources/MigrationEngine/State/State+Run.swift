@@ -11,6 +11,7 @@ extension State {
     if hasNewWork || record.isRollingBack { record.progress.restart() }
     record.updateFields { field in
       guard field.isListed else { return }
+      if field.isRollingBack { field.isConverted = nil }
       field.isRollingBack = false
       if consent.assumesPlaintext { field.holdsLookalikes = true }
       if field.twin != nil && consent.prefer == .ciphertext { field.isSwitched = true }
@@ -41,6 +42,7 @@ extension State {
         table.validation = ProtectedTable.Validation(time: time, rows: tally.rows, fields: counts)
         table.updateFields { field in
           if counts[field.column]?[.plaintext] == 0 { field.library?.isValidated = true }
+          if passed && field.source != nil && field.isListed { field.isConverted = true }
           if passed && counts[field.column]?[.skipped] == 0 { field.markFilled() }
         }
         if passed { table.progress.passValidation() }

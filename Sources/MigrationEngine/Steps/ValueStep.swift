@@ -19,7 +19,7 @@ struct ValueStep: Step {
   /// How many rows are left to encrypt is for a survey to say.
   func describe(_ direction: Plan.Direction, in entry: inout Plan.Table, on tables: Tables) throws {
     entry.fields = table.fields.filter { columns.contains($0.column) }.map {
-      Plan.Field($0, isNew: newColumns.contains($0.column))
+      Plan.Field($0, in: table.name, isNew: newColumns.contains($0.column))
     }
   }
 

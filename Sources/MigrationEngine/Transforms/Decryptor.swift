@@ -12,7 +12,7 @@ final class Decryptor: RowTransform {
   /// `lookalikes` only resemble damaged envelopes: they were there before the migration.
   init(_ layout: TableLayout, keyring: any Keyring, lookalikes: Set<Value> = []) throws {
     fields = try FieldCodec.all(in: layout, keyring: keyring)
-    version = layout.table.fields.allSatisfy(\.isRollingBack) ? layout.version : nil
+    version = layout.table.fields.allSatisfy { $0.isRollingBack && !$0.revertsToOurs } ? layout.version : nil
     consent = layout.consent
     self.lookalikes = lookalikes
   }
@@ -31,11 +31,15 @@ final class Decryptor: RowTransform {
   private func decrypt(_ field: FieldCodec, _ row: Int, in batch: RowBatch, tally: inout Tally) throws -> Bool {
     let status = try field.examine(row, in: batch)
     let hasPlaintext = field.hasPlaintextBeside(row, in: batch)
+    if let earlier = field.earlier, isOpened(status) {
+      return try revert(field, to: earlier, status, row, in: batch, tally: &tally)
+    }
     switch status {
     case _ where field.isPartlySealed && (status != .damaged || consent.assumesPlaintext):
       field.restore(field.opened, row, in: batch)
-    case .null, .plaintext, .excluded, .malformed, .inexact, .skipped, .ownerless, .alreadyEncrypted:
-      field.clearIndex(row, in: batch)
+    case .null, .plaintext, .excluded, .malformed, .inexact, .skipped, .ownerless, .alreadyEncrypted, .unconverted:
+      if status != .unconverted { field.clearSealedNull(row, in: batch) }
+      if field.earlier?.isOurs != true { field.clearIndex(row, in: batch) }
       return true
     case .sealed:
       field.restore(hasPlaintext ? nil : field.opened, row, in: batch)
@@ -56,6 +60,25 @@ final class Decryptor: RowTransform {
       return false
     }
     field.count(.action(.decrypted), in: &tally)
+    return true
+  }
+
+  private func isOpened(_ status: ValueStatus) -> Bool {
+    status == .sealed || (status == .twinDiffers && consent.prefer != nil)
+      || (status == .misplaced && consent.acceptsMisplaced)
+  }
+
+  private func revert(
+    _ field: FieldCodec, to earlier: EarlierFormat, _ status: ValueStatus, _ row: Int, in batch: RowBatch,
+    tally: inout Tally
+  ) throws -> Bool {
+    let keepsOwn =
+      earlier.isBeside && (status == .sealed ? field.hasPlaintextBeside(row, in: batch) : consent.prefer == .plaintext)
+    guard try field.revert(to: keepsOwn ? nil : field.opened, row, in: batch) else {
+      field.report(.action(.rejected), row, in: batch, to: &tally)
+      return false
+    }
+    field.count(.action(.reverted), in: &tally)
     return true
   }
 

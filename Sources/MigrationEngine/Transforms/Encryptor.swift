@@ -38,6 +38,11 @@ final class Encryptor: RowTransform {
       // The application has erased the value.
       return field.restore(nil, row, in: batch)
     }
+    if status == .unconverted || (status == .sealed && field.isOutdated), try field.sealOpened(row, in: batch) {
+      field.count(.action(.encrypted), in: &tally)
+      if emptiesTwins && status == .sealed { empty(field, .sealed, row, in: batch, tally: &tally) }
+      return
+    }
     if isToBeSealed(status, in: field, applies: applies), try field.seal(row, in: batch) {
       field.count(.action(.encrypted), in: &tally)
       if emptiesTwins { empty(field, .sealed, row, in: batch, tally: &tally) }

@@ -30,7 +30,8 @@ final class Fingerprinter: RowTransform {
       for field in fields {
         let outcome = try field.examine(row, in: batch)
         field.count(.status(outcome), in: &tally)
-        let value = outcome == .sealed || field.isPartlySealed ? field.opened : field.storedValue(row, in: batch)
+        let isOpened = outcome == .sealed || outcome == .unconverted || field.isPartlySealed
+        let value = field.isSealedNull ? nil : isOpened ? field.opened : field.storedValue(row, in: batch)
         try add(value.map { field.coding?.normalized($0) ?? $0 })
       }
       sum.value &+= try digest.finish().reduce(0) { $0 << 8 | UInt128($1) }

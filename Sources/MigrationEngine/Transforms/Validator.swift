@@ -42,6 +42,7 @@ final class Validator: RowTransform {
   }
 
   private func judgeSealed(_ field: FieldCodec, _ row: Int, in batch: RowBatch, tally: inout Tally) {
+    if field.isOutdated { field.report(.remark(.outdated), row, in: batch, to: &tally) }
     if field.lacksPadding(row, in: batch) { field.report(.remark(.unpadded), row, in: batch, to: &tally) }
     if !leavingKeys.isEmpty, EnvelopeTraces.keyIDs(in: field.opened.bytes).contains(where: leavingKeys.contains) {
       field.report(.remark(.nestedCiphertext), row, in: batch, to: &tally)

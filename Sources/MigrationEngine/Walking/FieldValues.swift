@@ -110,7 +110,7 @@ struct FieldValues {
     return EachRow { row, batch, _ in
       for (slot, field) in fields.enumerated() {
         switch try field.examine(row, in: batch) {
-        case .sealed, .twinDiffers: take(slot, field.opened)
+        case .sealed, .twinDiffers, .unconverted: take(slot, field.opened)
         case .plaintext: if let value = field.ownValue(row, in: batch) { take(slot, value) }
         default: break
         }

@@ -24,7 +24,7 @@ package struct Tally: Equatable, Codable, Sendable {
   /// Counts at least the writes that an earlier attempt at the same rows counted.
   mutating func keepWrites(of attempt: Tally) {
     for field in fields.indices {
-      for outcome in [Action.encrypted, .decrypted, .emptied, .rotated, .rewrapped] {
+      for outcome in [Action.encrypted, .decrypted, .reverted, .emptied, .rotated, .rewrapped] {
         fields[field][outcome] = max(fields[field][outcome], attempt.fields[field][outcome])
       }
     }

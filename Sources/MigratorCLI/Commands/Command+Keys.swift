@@ -112,9 +112,11 @@ extension Command {
   private static let keysExport = Command(
     name: "keys export", summary: "print the key, for an application",
     details: "Prints the data key as base64, and nothing else. It writes nothing.",
-    flags: [.lookup, .earlier, .owner] + Flag.common,
-    conflicts: [(.lookup, .owner), (.earlier, .lookup), (.earlier, .owner)],
+    flags: [.lookup, .earlier, .owner, .tink, .nextKeyFile] + Flag.common,
+    conflicts: [(.lookup, .owner), (.earlier, .lookup), (.earlier, .owner)]
+      + [.lookup, .earlier, .owner].map { (.tink, $0) },
     action: { context in
+      if context.arguments.keys.isTink || context.arguments.newKeyPath != nil { return try context.exportTinkKeyset() }
       let key = try context.keysDatabase(with: context.credential()).open(for: .reading) { database in
         if let owner = context.arguments.owner {
           return try database.runner.attempting { try KeyPerOwner(in: database).storedKey(ofOwner: owner) }
@@ -136,6 +138,7 @@ struct KeysArguments {
   var addsRecoveryCode = false
   var earlier: KeyID?
   var exported = KeyPurpose.values
+  var isTink = false
   var consent = ErasureConsent()
 }
 

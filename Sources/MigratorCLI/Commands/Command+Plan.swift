@@ -8,8 +8,8 @@ extension Command {
       Shows the rows and batches left, the schema changes with their locks, the disk needed, warnings and blockers.
       It writes nothing and needs no key; with one, it also checks what only the key can tell.
       """,
-    flags: [.strict, .sql, .queries, .batchSize, .snapshotDirectory] + Flag.common,
-    conflicts: [(.sql, .strict), (.sql, .queries)],
+    flags: [.strict, .sql, .queries, .sample, .batchSize, .snapshotDirectory] + Flag.common,
+    conflicts: [(.sql, .strict), (.sql, .queries), (.sql, .sample)],
     action: { context in
       let queries = try context.arguments.plan.queriesPath.map { try QueryReview.File(at: $0) }
       let database = try context.database(policy: .required, loadsKey: true)
@@ -18,8 +18,9 @@ extension Command {
           SchemaScript(changes: database.open(for: .planning) { try Preview(in: $0).script() }))
         return .done
       }
+      let sample = try context.arguments.plan.sampleField.map { ($0, try StandardInput.line()) }
       let plan = try database.open(for: .planning) { database in
-        var plan = try Preview(in: database).plan(queries: queries)
+        var plan = try Preview(in: database).plan(queries: queries, sample: sample)
         if context.arguments.plan.isStrict { try Discovery.of(database).enforce(on: &plan) }
         return plan
       }
@@ -31,6 +32,7 @@ struct PlanArguments {
   var isStrict = false
   var printsScript = false
   var queriesPath: String?
+  var sampleField: String?
 }
 
 extension Flag {
@@ -41,6 +43,9 @@ extension Flag {
   }
   fileprivate static let sql = Flag("--sql", help: "print only the schema changes, as a script for your own migrations")
   { $0.plan.printsScript = true }
+  fileprivate static let sample = Flag(
+    "--sample", "FIELD", help: "prove its key and settings by a value on standard input"
+  ) { $0.plan.sampleField = try $1.name() }
   fileprivate static let queries = Flag(
     "--queries", "FILE", help: "warn of the statements in it that ciphertext would break"
   ) {

@@ -22,6 +22,7 @@ struct PlanReport {
     if let column = table.versionColumn { rows.append(["version", column]) }
     let fields = Section.columns(table.fields.map { [$0.column, $0.type, notes(on: $0)] })
     rows += fields.enumerated().map { [$0 == 0 ? "fields" : "", $1] }
+    rows += table.fields.flatMap { $0.model ?? [] }.uniqued().enumerated().map { [$0 == 0 ? "model" : "", $1] }
     let batches = table.batchesLeft.counting("batch", plural: "batches")
     rows.append(["rows", "\(table.rowsLeft.grouped) of \(table.rows.grouped) left, in \(batches)"])
     let sql = table.changes.flatMap { change in
@@ -34,7 +35,8 @@ struct PlanReport {
 
   private func notes(on field: Plan.Field) -> String {
     [
-      field.migration.map { "migration \($0)" } ?? "new", field.into.map { "into \($0)" },
+      field.migration.map { "migration \($0)" } ?? "new", field.from.map { "from \($0)" },
+      field.into.map { "into \($0)" }, field.isProven == true ? "the sample opens" : nil,
       field.indexColumn.map { "blind index in \($0)" }, field.when.map { "when \($0)" },
     ].compactMap(\.self).joined(separator: ", ")
   }

@@ -17,6 +17,7 @@ extension Migrator.Policy {
   public struct Field: Sendable, ExpressibleByStringLiteral {
     private var entry: FieldPolicy
     private let format: Format
+    private let source: Format?
     private let paths: [String]?
     private let hasBinding: Bool
 
@@ -36,14 +37,16 @@ extension Migrator.Policy {
     ///   - pad: Whether a value's length is hidden; nil leaves it unsaid, which blocks a field whose length is telling.
     ///   - keepsEmpty: `empty: keep`: whether the empty string stays as it is.
     ///   - dropsChecks: `checks: drop`: whether the CHECKs that read it are set aside until a rollback.
+    ///   - source: `from`: the format of the ciphertext that the column holds already.
     public init(
       _ name: String, format: Format = .envelope, paths: [String]? = nil, bind: EncryptedField.Binding? = nil,
       when: String? = nil,
       lookup: [LookupIndex.Normalization]? = nil, into: String? = nil,
       keepsForeign: Bool = false, renamedFrom: String? = nil, context: String? = nil, pad: Pad? = nil,
-      keepsEmpty: Bool = false, dropsChecks: Bool = false
+      keepsEmpty: Bool = false, dropsChecks: Bool = false, from source: Format? = nil
     ) {
       self.format = format
+      self.source = source
       self.paths = paths
       hasBinding = bind != nil
       entry = FieldPolicy(name: Located(name))
@@ -70,11 +73,13 @@ extension Migrator.Policy {
       ]
       for (subject, name) in names { _ = try name?.checked(as: subject) }
       _ = try entry.when?.checkedCondition(as: "`when`")
-      if let size = entry.pad?.size, !Padding.sizes.contains(size) {
+      for case let size? in [entry.pad?.size, format.settings?.pad, source?.settings?.pad]
+      where !Padding.sizes.contains(size) {
         throw PolicyError("`pad`", outside: Padding.sizes, at: nil)
       }
       if let library = format.settings { try entry.setFormat(library, beside: envelopeSetting.map { Located($0) }) }
       if let paths { try entry.setPaths(paths.map { Located($0) }, at: nil) }
+      if let source { try entry.setSource(FieldPolicy.Source(library: source.settings), at: nil) }
       return entry
     }
 

@@ -4,7 +4,7 @@ import Primitives
 extension Migrator.Policy {
   /// How a field's values are stored: `format`, with the options that belong to it.
   ///
-  /// Lockbox, Rails and Prisma have keys of their own, which come from a migrator's `librarySecrets`.
+  /// A format that is not under the main key has one of its own, which comes from a migrator's `librarySecrets`.
   public struct Format: Sendable {
     /// What a CryptoKit application seals.
     public struct Encoding: Sendable {
@@ -28,6 +28,10 @@ extension Migrator.Policy {
       public static let integer = DeclaredType(value: "integer")
       /// `type: :float`.
       public static let float = DeclaredType(value: "float")
+      /// `type: :decimal`.
+      public static let decimal = DeclaredType(value: "decimal")
+      /// `type: :json`.
+      public static let json = DeclaredType(value: "json")
       /// `type: :date`.
       public static let date = DeclaredType(value: "date")
       /// `type: :datetime`.
@@ -40,35 +44,73 @@ extension Migrator.Policy {
     public struct Digest: Sendable {
       fileprivate let value: String
 
-      /// With the defaults of Rails 7.1 or later.
+      /// With the defaults of Rails 7.0 or later.
       public static let sha256 = Digest(value: "sha256")
       /// With earlier defaults.
       public static let sha1 = Digest(value: "sha1")
     }
 
     /// Nil for the envelope.
-    let settings: LibrarySettings?
+    private(set) var settings: LibrarySettings?
 
     /// Migrator's own, and the only one with `bind` and `paths`.
     public static let envelope = Format(settings: nil)
     /// That of prisma-field-encryption.
     public static let prisma = Format(settings: LibrarySettings(PrismaFormat()))
 
-    /// CryptoKit's combined sealed box.
-    public static func cryptokit(encoding: Encoding = .raw) -> Format {
-      Format(settings: LibrarySettings(CryptoKitFormat(), options: ["encoding": encoding.value]))
-    }
+    /// Tink's AES-GCM, under a key that is derived from the main key.
+    public static let tink = Format(settings: LibrarySettings(TinkFormat()))
 
-    /// That of the Lockbox gem.
-    public static func lockbox(type: DeclaredType = .string) -> Format {
-      Format(settings: LibrarySettings(LockboxFormat(), options: ["type": type.value]))
-    }
-
-    /// That of Active Record Encryption.
-    public static func rails(digest: Digest, deterministic: Bool = false, downcase: Bool = false) -> Format {
+    /// CryptoKit's sealed box: combined, or with its parts in JSON. `isBoolean` is `type: boolean`.
+    public static func cryptokit(encoding: Encoding = .raw, inJSONContainer: Bool = false, isBoolean: Bool = false)
+      -> Format
+    {
       Format(
-        settings: LibrarySettings(
-          RailsFormat(), options: ["digest": digest.value], isDeterministic: deterministic, downcases: downcase))
+        CryptoKitFormat(),
+        ["encoding": encoding.value, "container": inJSONContainer ? "json" : nil, "type": isBoolean ? "boolean" : nil])
     }
+
+    /// That of the Lockbox gem. A column that is not text needs a `type`, and `padding: true` in a model is 16.
+    public static func lockbox(type: DeclaredType? = nil, padding: Int? = nil) -> Format {
+      var format = Format(LockboxFormat(), ["type": type?.value])
+      format.settings?.pad = padding
+      return format
+    }
+
+    /// That of Active Record Encryption. `keyReferences` is its `store_key_references`.
+    public static func rails(
+      digest: Digest, deterministic: Bool = false, downcase: Bool = false, keyReferences: Bool = false
+    ) -> Format {
+      var format = Format(RailsFormat(), ["digest": digest.value, "key_references": String(keyReferences)])
+      format.settings?.isDeterministic = deterministic
+      format.settings?.downcases = downcase
+      return format
+    }
+
+    /// The Fernet token. `derivedByDjango` is `derive: django`, and `usesTimeZones` is `use_tz`.
+    public static func fernet(derivedByDjango: Bool = false, usesTimeZones: Bool = true) -> Format {
+      Format(FernetFormat(), ["derive": derivedByDjango ? "django" : nil, "use_tz": String(usesTimeZones)])
+    }
+
+    /// That of Laravel's `encrypted` cast, with AES-256-CBC or AES-256-GCM.
+    public static func laravel(usesGCM: Bool = false) -> Format {
+      Format(LaravelFormat(), ["cipher": usesGCM ? "aes-256-gcm" : nil])
+    }
+
+    /// Nostr's NIP-44. `peer` is a public key in hex, and by default one's own.
+    public static func nip44(peer: String? = nil) -> Format { Format(NIP44Format(), ["peer": peer]) }
+
+    /// `key_from`: the same format, with its key in these of the `librarySecrets`. The envelope has none.
+    public func keyed(from variables: String...) -> Format {
+      var format = self
+      format.settings?.keyVariables = variables
+      return format
+    }
+  }
+}
+
+extension Migrator.Policy.Format {
+  fileprivate init(_ format: any FormatDescriptor, _ options: [String: String?]) {
+    self.init(settings: LibrarySettings(format, options: options.compactMapValues(\.self)))
   }
 }

@@ -16,6 +16,8 @@ extension FieldPolicy {
     case checks
     case paths
     case format
+    case keyFrom = "key_from"
+    case source = "from"
   }
 
   static func isSetting(_ name: String) -> Bool {
@@ -53,6 +55,7 @@ extension FieldPolicy {
       let written = try node.items.map { item throws(PolicyError) in try item.name("an item of `paths`") }
       try setPaths(written, at: node.location)
     }
+    if let node = settings[.source] { try setSource(Source(node, defaults: defaults), at: node.location) }
   }
 
   /// From `- name` or `- name: options`.

@@ -6,30 +6,33 @@ import Wording
 struct FormatChoice {
   private static let determinism = ["deterministic", "downcase"]
   private static let options = FormatRegistry.all.flatMap(\.options)
-
   /// The options that a field may have, and those that the top of a policy may.
-  static let fieldOptions = options.map(\.name) + determinism
+  static let fieldOptions = options.map(\.name).uniqued() + determinism
   static let inheritedOptions = options.filter(\.isInherited).map(\.name)
 
   /// Nil for the envelope.
   private(set) var format: (any FormatDescriptor)?
-  private var words: [String: String] = [:]
+  private var inherited: [String: String] = [:]
   var pad: FieldPolicy.Pad?
   var empty = FieldPolicy.Empty.encrypt
 
-  mutating func override(format node: YAMLNode?, options nodes: [String: YAMLNode]) throws(PolicyError) {
+  mutating func choose(_ node: YAMLNode?) throws(PolicyError) {
     if let name = try node?.word("`format`", among: FormatRegistry.names) {
       format = FormatRegistry.format(named: name)
     }
+  }
+
+  mutating func inherit(_ nodes: [String: YAMLNode]) throws(PolicyError) {
     for option in Self.options {
-      guard let node = nodes[option.name] else { continue }
-      words[option.name] = try node.word("`\(option.name)`", among: option.choices)
+      inherited[option.name] = try nodes[option.name]?.value(of: option) ?? inherited[option.name]
     }
   }
 
   /// A field's settings, given its own options. Nil for the envelope.
-  func settings(with nodes: [String: YAMLNode]) throws(PolicyError) -> LibrarySettings? {
-    for other in FormatRegistry.all {
+  func settings(with nodes: [String: YAMLNode], pad: YAMLNode?, keyFrom: YAMLNode?) throws(PolicyError)
+    -> LibrarySettings?
+  {
+    for other in FormatRegistry.all.reversed() {
       for name in Self.optionNames(of: other) where format.map(Self.optionNames)?.contains(name) != true {
         guard let node = nodes[name] else { continue }
         throw PolicyError(
@@ -38,10 +41,15 @@ struct FormatChoice {
       }
     }
     guard let format else { return nil }
-    return LibrarySettings(
-      format, options: words.filter { word in format.options.contains { $0.name == word.key } },
-      isDeterministic: try nodes["deterministic"]?.flag("`deterministic`") ?? false,
+    var settings = LibrarySettings(
+      format, isDeterministic: try nodes["deterministic"]?.flag("`deterministic`") ?? false,
       downcases: try nodes["downcase"]?.flag("`downcase`") ?? false)
+    for option in format.options {
+      settings.options[option.name] = try nodes[option.name]?.value(of: option) ?? inherited[option.name]
+    }
+    if let usual = format.usualPadding { settings.pad = pad?.boolean == true ? usual : try pad?.pad("`pad`").size }
+    settings.keyVariables = try keyFrom?.variables()
+    return settings
   }
 
   private static func optionNames(of format: any FormatDescriptor) -> [String] {
@@ -49,18 +57,66 @@ struct FormatChoice {
   }
 }
 
+extension YAMLNode {
+  fileprivate func value(of option: FormatOption) throws(PolicyError) -> String {
+    let subject = "`\(option.name)`"
+    if option.choices.contains("true") { return String(try flag(subject)) }
+    return try option.choices.isEmpty ? name(subject).value : word(subject, among: option.choices)
+  }
+
+  /// What was written is not repeated: it may be the key itself.
+  func variables() throws(PolicyError) -> [String] {
+    let names = items.compactMap(\.text).filter { $0.wholeMatch(of: /[A-Z_][A-Z0-9_]{0,62}/) != nil }
+    guard !names.isEmpty, names.count == items.count else {
+      throw PolicyError(
+        "`key_from` takes the name of a variable in capitals, or a list of them",
+        hint: "for example `key_from: OLD_KEY`; never put a key in a policy", at: location)
+    }
+    return names
+  }
+}
+
 extension FieldPolicy {
   mutating func readFormat(from settings: Settings<Key>?, defaults: FormatChoice) throws(PolicyError) {
     // A document's values are envelopes, whatever the policy's default.
     var choice = settings?[.paths] == nil ? defaults : FormatChoice()
-    let options = settings?.formatOptions ?? [:]
-    try choice.override(format: settings?[.format], options: options)
+    try choice.choose(settings?[.format])
     let ownPad = try settings?.read(.pad, with: YAMLNode.pad)
     pad = ownPad ?? defaults.pad
-    guard let library = try choice.settings(with: options) else { return }
-
-    let envelopeKeys: [Key] = [.paths] + (bind == .unbound ? [] : [.bind]) + (ownPad?.size == nil ? [] : [.pad])
+    guard
+      let library = try choice.settings(
+        with: settings?.formatOptions ?? [:], pad: settings?[.pad], keyFrom: settings?[.keyFrom])
+    else {
+      guard let node = settings?[.keyFrom] else { return }
+      throw PolicyError(
+        "an envelope is under the main key, and has no `key_from`", hint: "`\(command: .rotate)` changes that key",
+        at: node.location)
+    }
+    let envelopeKeys: [Key] =
+      [.paths] + (bind == .unbound ? [] : [.bind]) + (ownPad?.size == nil || library.pad != nil ? [] : [.pad])
     let given = envelopeKeys.compactMap { key in settings?[key].map { Located(key.rawValue, at: $0.location) } }
     try setFormat(library, beside: given.first)
+  }
+}
+
+extension FieldPolicy.Source {
+  enum Key: String, CaseIterable {
+    case format, bind, context, pad
+    case keyFrom = "key_from"
+  }
+
+  init(_ node: YAMLNode, defaults: FormatChoice) throws(PolicyError) {
+    let settings = try Settings<Key>(
+      node, of: "`from`", example: "from: {format: fernet}", formatOptions: FormatChoice.fieldOptions)
+    guard settings[.format] != nil else {
+      throw PolicyError("`from` names no `format`", hint: "for example `from: {format: fernet}`", at: node.location)
+    }
+    var choice = defaults
+    try choice.choose(settings[.format])
+    self.init(
+      library: try choice.settings(with: settings.formatOptions, pad: settings[.pad], keyFrom: settings[.keyFrom]))
+    context = try settings.read(.context, with: YAMLNode.nameSetting)?.value
+    bind = library == nil ? try settings.read(.bind, with: YAMLNode.choice) ?? bind : .unbound
+    if library == nil { keyVariable = try settings[.keyFrom]?.variables().first }
   }
 }

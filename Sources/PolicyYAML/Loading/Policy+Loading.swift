@@ -48,7 +48,8 @@ extension Policy {
       throw PolicyError("the policy has no `version`", hint: "add `version: 1` as its first line", at: root.location)
     }
     var defaults = FormatChoice()
-    try defaults.override(format: settings[.format], options: settings.formatOptions)
+    try defaults.choose(settings[.format])
+    try defaults.inherit(settings.formatOptions)
     defaults.pad = try settings.read(.pad, with: YAMLNode.pad)
     defaults.empty = try settings.read(.empty, with: YAMLNode.choice) ?? defaults.empty
     self.init(

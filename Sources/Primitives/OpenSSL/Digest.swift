@@ -18,6 +18,13 @@ package final class Digest {
     return try digest.finish()
   }
 
+  /// Only to name a key as another library does.
+  package static func sha1(of bytes: UnsafeRawBufferPointer) throws -> [UInt8] {
+    var digest = [UInt8](repeating: 0, count: 20)
+    try OpenSSLStatus.check(EVP_Digest(bytes.baseAddress, bytes.count, &digest, nil, EVP_sha1(), nil), "hash")
+    return digest
+  }
+
   package func update(_ bytes: ArraySlice<UInt8>) throws {
     try OpenSSLStatus.check(bytes.withUnsafeBytes { EVP_DigestUpdate(context, $0.baseAddress, $0.count) }, "hash")
   }

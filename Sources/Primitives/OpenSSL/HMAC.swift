@@ -36,6 +36,16 @@ package final class HMAC {
     }
   }
 
+  /// For a key that serves one message, or is not of the usual size.
+  package static func code(of message: ArraySlice<UInt8>, key: UnsafeRawBufferPointer) throws -> [UInt8] {
+    var code = [UInt8](repeating: 0, count: size)
+    let result = message.withUnsafeBytes {
+      EVP_Q_mac(nil, "HMAC", nil, "SHA256", nil, key.baseAddress, key.count, $0.baseAddress, $0.count, &code, size, nil)
+    }
+    guard result != nil else { throw OpenSSLStatus.failure("compute an HMAC") }
+    return code
+  }
+
   /// Compares two codes in constant time.
   package static func areEqual(_ one: [UInt8], _ other: [UInt8]) -> Bool {
     one.count == other.count && CRYPTO_memcmp(one, other, one.count) == 0

@@ -1,6 +1,6 @@
 import COpenSSL
 
-/// A P-256 key pair, for ECDH.
+/// A key pair for ECDH. A new one is on P-256.
 package final class KeyPair {
   private typealias Encoder = (OpaquePointer?, UnsafeMutablePointer<UnsafeMutablePointer<UInt8>?>?) -> Int32
   private typealias Decoder = (
@@ -22,6 +22,9 @@ package final class KeyPair {
   /// From a DER ECPrivateKey.
   package init(privateKey: [UInt8]) throws {
     key = try Self.decode(privateKey, with: d2i_AutoPrivateKey)
+    let context = EVP_PKEY_CTX_new_from_pkey(nil, key, nil)
+    defer { EVP_PKEY_CTX_free(context) }
+    guard EVP_PKEY_private_check(context) == 1 else { throw Self.damage() }
   }
 
   deinit { EVP_PKEY_free(key) }

@@ -30,9 +30,10 @@ extension SchemaEdit {
     /// What both refuse.
     package func intersection(_ other: Guard) -> Guard {
       var both = self
-      both.columns = columns.filter(other.columns.contains)
+      both.columns = columns.filter { other.columns.contains($0) && prefixes[$0] == other.prefixes[$0] }
       both.conditionalColumns = (columns + conditionalColumns).filter {
-        !both.columns.contains($0) && (other.columns + other.conditionalColumns).contains($0)
+        !both.columns.contains($0) && prefixes[$0] == other.prefixes[$0]
+          && (other.columns + other.conditionalColumns).contains($0)
       }
       both.prefixes = prefixes.filter { (both.columns + both.conditionalColumns).contains($0.key) }
       both.indexes = indexes?.filter { other.indexes?[$0.key] == $0.value }
@@ -48,7 +49,7 @@ extension SchemaEdit {
 extension SchemaEdit.Guard {
   private static let indexLength = 64
 
-/// A condition on NEW and OLD under which a write is refused.
+  /// A condition on NEW and OLD under which a write is refused.
   package struct Refusal {
     package var condition: String
     /// The rest of a sentence that starts with the table's name and a dot.
@@ -86,7 +87,8 @@ extension SchemaEdit.Guard {
     let unindexed = sortedIndexes.map { column, index in
       refusal(
         "\(column) takes no value without its blind index in \(index)",
-        when: [hasValue(column), "coalesce(length(NEW.\(SQLText.quote(index))), 0) <> \(Self.indexLength)"] + changes(column, index))
+        when: [hasValue(column), "coalesce(length(NEW.\(SQLText.quote(index))), 0) <> \(Self.indexLength)"]
+          + changes(column, index))
     }
     let refilled = (emptiedColumns ?? []).map { column in
       let wasEmpty = isUpdate ? ["OLD.\(SQLText.quote(column)) IS NULL"] : []
@@ -115,7 +117,7 @@ extension SchemaEdit.Guard {
   private func isSealed(_ column: String, in row: String, _ tests: Tests) -> String {
     let value = "\(row).\(SQLText.quote(column))"
     if let prefix = prefixes[column] { return tests.matches(value, prefix, "") }
-let members = ["\"\(EnvelopeFormat.marker)", "\"ct\"", "\"tag\""].map { tests.matches(value, "{", $0) }
-return "(\(members.joined(separator: " AND ")))"
-}
+    let members = ["\"\(EnvelopeFormat.marker)", "\"ct\"", "\"tag\""].map { tests.matches(value, "{", $0) }
+    return "(\(members.joined(separator: " AND ")))"
+  }
 }

@@ -62,6 +62,8 @@ package struct SchemaEdit: Equatable, Codable, Sendable {
   package var check: Check?
   /// For a new column: whoever may use one of these columns alone may use it too.
   package var grantsOf: [String]?
+  /// The migration that made it, if that converts a field which an earlier one has encrypted.
+  package var conversion: Int?
   package var redefinitions: [Redefinition]?
   package var isUndo = false
 
@@ -87,7 +89,9 @@ package struct SchemaEdit: Equatable, Codable, Sendable {
   /// Whether `name` is a column's.
   package var isOfColumn: Bool { ![.dropCheck, .index, .guard].contains(kind) }
 
-  package func isSameObject(as other: SchemaEdit) -> Bool { kind == other.kind && name == other.name }
+  package func isSameObject(as other: SchemaEdit) -> Bool {
+    kind == other.kind && name == other.name && conversion == other.conversion
+  }
 }
 
 extension [SchemaEdit] {

@@ -2,15 +2,17 @@ import Foundation
 import Testing
 
 struct LibraryTests {
-  private static let keys = [
+  static let keys = [
+    "FIELD_ENCRYPTION_KEY": Fixture.key, "APP_KEY": "base64:" + Fixture.key, "NOSTR_SECRET_KEY": Fixture.otherKey,
     "LOCKBOX_MASTER_KEY": String(repeating: "ab", count: 32),
     "ACTIVE_RECORD_ENCRYPTION_PRIMARY_KEY": "primary", "ACTIVE_RECORD_ENCRYPTION_DETERMINISTIC_KEY": "deterministic",
     "ACTIVE_RECORD_ENCRYPTION_KEY_DERIVATION_SALT": "salt",
     "PRISMA_FIELD_ENCRYPTION_KEY": "k1.aesgcm256." + Fixture.key,
   ]
   private static let formats = [
-    "format: cryptokit", "format: cryptokit, encoding: json", "format: lockbox", "format: rails, digest: sha1",
-    "format: prisma",
+    "format: cryptokit", "format: cryptokit, encoding: json, container: json",
+    "format: lockbox, type: string, pad: true", "format: rails, digest: sha1",
+    "format: fernet", "format: laravel", "format: tink", "format: nip44, empty: keep",
   ]
 
   private static func typed(_ engine: Engine) -> String {
@@ -36,7 +38,7 @@ struct LibraryTests {
     let app = try workspace(engine, Self.typed(engine), policy: "things: {fields: {\(fields.joined(separator: ", "))}}")
     let before = try app.dump()
     try app.migrator("run --dry-run", environment: Self.keys.mapValues { _ in nil })
-    #expect(try app.migrator("run").json["counts"]["sealed"] == 13)
+    #expect(try app.migrator("run").json["counts"]["sealed"].int == (format.contains("empty: keep") ? 12 : 13))
     #expect(try app.migrator("run").rowsWritten == 0)
     try app.migrator("finalize --yes")
     #expect(try !app.text("SELECT * FROM things").contains("hush"))
@@ -75,8 +77,8 @@ struct LibraryTests {
     let stored = try app.text("SELECT email FROM customers WHERE id = 1")
     #expect(throws: SQLError.self) { try app.execute("UPDATE customers SET email = 'plain' WHERE id = 2") }
     try app.setPolicy(policy.replacing("guard: true", with: "guard: false"))
-try app.migrator("prepare")
-try app.execute("INSERT INTO customers (id, email) VALUES (99, 'hush1@example.com')")
+    try app.migrator("prepare")
+    try app.execute("INSERT INTO customers (id, email) VALUES (99, 'hush1@example.com')")
     #expect(try app.migrator("run", exits: 1).json["problems"].each("row") == ["99"])
     try app.execute("DELETE FROM customers WHERE id = 1; UPDATE customers SET email = '\(stored)' WHERE id = 99")
     #expect(try app.migrator("run").json["counts"]["encrypted"].int == 0)

@@ -9,6 +9,7 @@ from .policy_yaml import Node
 Settings = dict[str, Node]
 
 _INHERITED_KEYS = {"format", "encoding", "digest", "pad", "empty"}
+_INHERITED_KEYS |= {"container", "key_references", "derive", "use_tz", "cipher", "peer"}
 _POLICY_KEYS = _INHERITED_KEYS | {"version", "database", "batch_size", "encrypt", "tables", "key_per_tier"}
 _TABLE_KEYS = {"fields", "key", "key_per", "version_column", "when", "guard", "context", "renamed_from", "record"}
 _LIBRARY_KEYS = {"encoding", "digest", "type", "deterministic", "downcase"}
