@@ -31,7 +31,9 @@ extension FieldPolicy {
   package mutating func setSource(_ source: Source, at location: SourceLocation?) throws(PolicyError) {
     try source.library?.check(at: location)
     guard paths.isEmpty else {
-      throw PolicyError("`from` cannot be used with `paths`", hint: "convert the whole value", at: location)
+      throw PolicyError(
+        "`from` cannot be used with `paths`",
+        hint: "only whole values are converted; have the application decrypt the members first", at: location)
     }
     let isTold: Bool =
       switch (source.library, library) {

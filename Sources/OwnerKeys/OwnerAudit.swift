@@ -15,6 +15,11 @@ final class OwnerAudit: RowTransform {
       "encrypt it with `\(command: .run)`; or delete it, then `\(command: .run, .scrub)`"
     ),
     (
+      .status(.unconverted), .plaintextRemains,
+      "has values of the owner's in another format, which their key does not protect",
+      "convert them with `\(command: .run)`, or delete them"
+    ),
+    (
       .status(.excluded), .plaintextRemains, "has plaintext of the owner's that the policy leaves out",
       "delete it or widen the policy, then `\(command: .run, .scrub)`; or add \(option: .keepExcluded) to leave it readable"
     ),
@@ -68,7 +73,8 @@ final class OwnerAudit: RowTransform {
     case .null: return nil
     case .excluded: return field.applies(to: row, in: batch) ? nil : .status(.excluded)
     case _ where field.hasPlaintextBeside(row, in: batch): return .remark(.twinRefilled)
-    case .plaintext, .skipped, .malformed: return .status(.plaintext)
+    case .plaintext, .skipped, .malformed, .inexact: return .status(.plaintext)
+    case .unconverted, .alreadyEncrypted: return .status(.unconverted)
     case .sealed where !isUnderKey, .misplaced where !isUnderKey: return .remark(.staleKey)
     default: return try field.hasStaleKey(row, in: batch) ? .remark(.staleKey) : nil
     }

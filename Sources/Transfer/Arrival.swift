@@ -100,6 +100,8 @@ package struct Arrival {
         return
       }
       field.originalType = edits.first { $0.kind == .widen && $0.name == column.name }?.type ?? column.type
+      let type = field.originalType
+      field.earlier?[0].originalType = type
       if field.plaintext == .dropped { field.plaintext = .emptied }
     }
     return seed

@@ -44,7 +44,7 @@ struct SchemaKeyTests {
     try expect(Sensitivity.self, at: "definitions/field/properties/sensitivity/enum")
     try expect(FieldPolicy.Binding.self, at: "definitions/field/properties/bind/enum")
     try expect(FieldPolicy.Foreign.self, at: "definitions/field/properties/foreign/enum")
-    try expect(choices(of: "type"), at: "definitions/field/properties/type/enum")
+    try expect(choices(of: "type"), at: "definitions/type/enum")
     try expect(BlindIndex.Normalization.self, at: "definitions/step/enum")
     try expect(FormatRegistry.names, at: "definitions/format/enum")
     try expect(choices(of: "encoding"), at: "definitions/encoding/enum")

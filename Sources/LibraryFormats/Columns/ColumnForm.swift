@@ -102,6 +102,7 @@ package struct ColumnForm: Sendable {
 
   /// What the column would have stored for a value that was written after it had become text.
   package func respelled(_ value: Value) -> Value {
+    if kind == .unknown { return self.value(of: Array(value.bytes)) }
     guard value.type == .text, let text = value.text else { return value }
     if shape == .boolean, let truth = ["true": true, "false": false][text] { return self.value(of: truth) }
     if let scale, let number = DecimalText(text), number.places <= scale { return self.value(of: number) }

@@ -32,7 +32,7 @@ final class FernetContainer: Container {
 
   /// A token names no key, so one that is whole and fails is taken to be under another.
   func open(_ stored: Value) throws -> Opening {
-    guard let token = Self.token(in: stored.bytes) else {
+    guard let token = Self.token(in: stored.bytes.trimmingASCIIWhiteSpace) else {
       return .refused(stored.bytes.starts(with: (FernetFormat.start + "A").utf8) ? .damaged : .plaintext)
     }
     let signed = token.dropLast(Self.macSize)

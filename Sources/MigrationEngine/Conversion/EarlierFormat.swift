@@ -40,6 +40,15 @@ final class EarlierFormat {
 
   func resembles(_ stored: Value) -> Bool { descriptor?.resembles(unwrapped(stored)) ?? false }
 
+  /// Whether the value is its ciphertext, or has some between quotes, as a document with sealed members does.
+  func isWithin(_ value: Value) -> Bool {
+    guard descriptor?.isSelfEvident == true else { return resembles(value) }
+    let pieces = value.bytes.split { $0 == UInt8(ascii: "\"") || $0 == UInt8(ascii: "'") }
+    return resembles(value) || pieces.contains { $0.count >= KnownCiphertext.shortest && resembles(Value(.text, $0)) }
+  }
+
+  var hasKey: Bool { format != nil }
+
   /// Nil for a value that it cannot hold.
   func sealed(_ plaintext: Value, in row: RowContext) throws -> Value? {
     guard let format, format.canSeal(plaintext) else { return nil }

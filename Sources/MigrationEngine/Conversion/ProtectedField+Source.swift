@@ -38,6 +38,11 @@ extension ProtectedField {
 
   /// As another database takes it over. Its migrations mean nothing there.
   package mutating func forgetEarlierMigrations() {
-    if needsSource { earlier?[0].migration = Self.foreignMigration } else { earlier = nil }
+    // What the application had encrypted itself must never come back as plaintext.
+    if needsSource {
+      earlier?[0].migration = Self.foreignMigration
+    } else {
+      earlier = lineage.dropFirst().first(where: \.isForeign).map { [$0] }
+    }
   }
 }

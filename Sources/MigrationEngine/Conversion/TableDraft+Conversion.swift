@@ -11,6 +11,10 @@ extension TableDraft {
       rowKey: [], originalType: field.originalType)
     old.library = source.library.map { libraryRecord($0, column: field.column, context: source.context, in: catalog) }
     old.keyVariable = source.keyVariable
+    if let twin = field.twin, twin == usualTwin(of: old) {
+      old.twin = twin
+      old.library = source.library.map { libraryRecord($0, column: twin, context: source.context, in: catalog) }
+    }
     return old
   }
 
@@ -43,6 +47,22 @@ extension TableDraft {
     }
     field.library?.hashesLookup = old.library?.hashesLookup
     return field
+  }
+
+  /// The column beside a field in which its library keeps the ciphertext, if the table has it.
+  private func usualTwin(of source: ProtectedField) -> String? {
+    source.library?.settings.format.twinSuffix.flatMap { table[column: source.column + $0]?.name }
+  }
+
+  func conversionHazards(of field: ProtectedField) -> [Hazard] {
+    guard newFields.contains(field.column), let source = field.source, source.isForeign, source.twin == nil,
+      let twin = usualTwin(of: source)
+    else { return [] }
+    return [
+      .blocker(
+        .formatMismatch, field.column, .always, "has its \(source.formatName) values in \(twin), where they would stay",
+        remedy: "give it `into: \(twin)`, or list \(twin) as the field")
+    ]
   }
 
   /// Whether a conversion that `from` asks for has been begun.

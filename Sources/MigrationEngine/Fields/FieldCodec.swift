@@ -64,7 +64,8 @@ package final class FieldCodec {
     keepsForeign = slot.field.foreign == .keep
     keepsEmpty = slot.field.keepsEmpty == true
     earlier = try EarlierFormat(of: slot.field, keyring: keyring)
-    spelling = slot.index != nil && slot.source == nil && slot.field.form.mayBeRespelled ? slot.field.form : nil
+    let form = slot.field.form
+    spelling = form.kind == .unknown || (slot.index != nil && slot.source == nil && form.mayBeRespelled) ? form : nil
   }
 
   var hasOwner: Bool { owner != nil }
@@ -149,6 +150,7 @@ extension FieldCodec {
       guard earlier?.isBeside == true, hasPlaintextBeside(row, in: batch) else {
         return placement.status(ofOpened: openedBytes, row, in: batch)
       }
+      if !isRollingBack && holdsUnopened(row, in: batch) { return .alreadyEncrypted }
       return ownValue(row, in: batch).map { coding?.normalized($0) ?? $0 }?.bytes == opened.bytes
         ? .sealed : .twinDiffers
     case .sealedNull:
@@ -199,7 +201,8 @@ extension FieldCodec {
     case .sealed(let type):
       openedType = type
       openedBytes = bytes
-      guard applies(to: row, in: batch) || isRollingBack else { return .excluded }
+      // Whatever `when` says: no value may be left under a key that is about to be given up.
+      guard isListed || isRollingBack else { return .excluded }
       if try !isRollingBack && lacksKey() { return context.owner == nil ? .ownerless : .skipped }
       return isRollingBack || isKept(opened) || format.canSeal(opened) ? .unconverted : .inexact
     case .sealedNull:
@@ -209,24 +212,32 @@ extension FieldCodec {
     case let other:
       guard found == .plaintext || slot.field.hasNoMarker else { return nil }
       if other == .damaged { return .damaged }
+      if !earlier.hasKey && !slot.field.hasNoMarker { return .alreadyEncrypted }
       return keepsForeign ? .kept : .foreign
     }
   }
 
   /// Whether a run could seal it, and if not, why.
   private func statusOfPlaintext(_ row: Int, in batch: RowBatch) throws -> ValueStatus {
-    guard applies(to: row, in: batch) else { return .excluded }
+    guard applies(to: row, in: batch) || opensBeside(row, in: batch) else { return .excluded }
     guard let value = ownValue(row, in: batch) else { return .null }
-    if !isRollingBack
-      && (KnownCiphertext.recognizing(value) != nil
-        || earlier?.resembles(value) == true && value == placement.ownValue(row, in: batch))
-    {
+    if !isRollingBack && (KnownCiphertext.recognizing(value) != nil || holdsUnopened(row, in: batch)) {
       return keepsForeign ? .kept : .alreadyEncrypted
     }
     if try lacksKey() { return context.owner == nil ? .ownerless : .skipped }
     // Another library's format records no type, so some values would not come back exactly.
     if coding != nil, !isKept(value), !format.canSeal(spelling?.respelled(value) ?? value) { return .inexact }
     return .plaintext
+  }
+
+  private func opensBeside(_ row: Int, in batch: RowBatch) -> Bool {
+    isListed && earlier?.isBeside == true && ownValue(row, in: batch) != placement.ownValue(row, in: batch)
+  }
+
+  /// Whether the field's own column holds ciphertext of the earlier format that did not open.
+  private func holdsUnopened(_ row: Int, in batch: RowBatch) -> Bool {
+    guard let earlier, let value = placement.ownValue(row, in: batch) else { return false }
+    return earlier.isWithin(value) && value == ownValue(row, in: batch)
   }
 
   private func isKept(_ value: Value) -> Bool { keepsEmpty && value.bytes.isEmpty && value.type == .text }

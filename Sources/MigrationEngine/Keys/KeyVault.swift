@@ -17,7 +17,7 @@ package final class KeyVault {
 
   let ledger: Ledger
   let reporter: Reporter
-  private let libraryKeys: LibraryKeys
+  let libraryKeys: LibraryKeys
   private let isDryRun: Bool
 
   init(_ setup: Setup, ledger: Ledger, reporter: Reporter) {

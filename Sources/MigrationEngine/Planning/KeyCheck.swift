@@ -26,6 +26,9 @@ struct KeyCheck {
   ) throws -> [Finding] {
     // A dry run makes up the libraries' keys that it was not given.
     let fields = fields.filter { $0.isUnderMainKey || !isDryRun }
+    for wanted in fields.compactMap(\.source?.libraryKey) where isDryRun {
+      _ = try tables.vault.libraryKeys.key(wanted)
+    }
     guard !fields.isEmpty, !consent.assumesPlaintext,
       case let layout = try tables.layout(fields, of: table, for: .reading),
       !layout.slots.isEmpty
@@ -35,6 +38,7 @@ struct KeyCheck {
     }
     return try zip(layout.slots.map(\.field), tally.fields).compactMap { field, counts in
       if field.source != nil && counts[.inexact] > 0 { return unconvertible(field, in: table.name, tally) }
+      if field.source != nil && counts[.alreadyEncrypted] > 0 { return unopenable(field, in: table.name, tally) }
       if let finding = try otherHash(of: field, in: layout.selection.table, counts) { return finding }
       guard counts.total(of: [.sealed, .unconverted, .twinDiffers, .locked, .forgotten]) == 0, !field.hasSourceBeside
       else { return nil }
@@ -45,11 +49,17 @@ struct KeyCheck {
   }
 
   private func unconvertible(_ field: ProtectedField, in table: TableName, _ tally: Tally) -> Finding {
-    let rows = tally.problems.filter { $0.column == field.column && $0.kind == .status(.inexact) }.prefix(5).map(\.row)
-    return Finding(
+    Finding(
       .lossyFormat, table, field.column,
-      "has values that its new format could not hold, as in row \(rows.joined(separator: ", "))",
+      "has values that its new format could not hold, as in row \(tally.rows(.inexact, in: field))",
       remedy: TableDraft.inexactRemedy)
+  }
+
+  private func unopenable(_ field: ProtectedField, in table: TableName, _ tally: Tally) -> Finding {
+    Finding(
+      .alreadyEncrypted, table, field.column,
+      "has ciphertext that `from` does not open, in another format or inside a document, as in row \(tally.rows(.alreadyEncrypted, in: field))",
+      remedy: "have the application decrypt those values first; \(option: .assumePlaintext) encrypts them once more")
   }
 
   /// The application has hashed the values that it sealed, and none of those hashes is ours.
@@ -86,5 +96,12 @@ struct KeyCheck {
       remedy:
         "give the application's key\(source)\(named); if that key is lost, set those values to NULL; if they only look like ciphertext, add \(option: .assumePlaintext)"
     )
+  }
+}
+
+extension Tally {
+  fileprivate func rows(_ status: ValueStatus, in field: ProtectedField) -> String {
+    problems.filter { $0.column == field.column && $0.kind == .status(status) }.prefix(5).map(\.row).joined(
+      separator: ", ")
   }
 }

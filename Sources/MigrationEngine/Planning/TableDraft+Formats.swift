@@ -28,7 +28,7 @@ extension TableDraft {
   }
 
   func formatHazards(of field: ProtectedField) -> [Hazard] {
-    var hazards = libraryLookupHazards(of: field)
+    var hazards = libraryLookupHazards(of: field) + conversionHazards(of: field)
     if let settings = field.library?.settings,
       let objection = settings.format.objection(to: field.form, under: settings)
     {

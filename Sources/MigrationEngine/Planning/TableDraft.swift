@@ -205,7 +205,11 @@ package struct TableDraft {
       settings.append(
         "`format: \(field.library?.settings.format.name ?? "envelope")` and the options that it had then")
     }
-    if let source = policy.source, !isConverted(field, from: source) { settings.append("no such `from`") }
+    if let source = policy.source, !isConverted(field, from: source) {
+      conflicts.append(
+        .blocker(
+          .fieldChanged, field.column, .always, "was not converted from what `from` says", remedy: "take `from` out"))
+    }
     // More paths may be added, but a value that is sealed must stay within reach.
     if !Set(policy.paths.map(\.text)).isSuperset(of: field.paths ?? []) || (field.paths == nil) != policy.paths.isEmpty
     {

@@ -15,7 +15,9 @@ extension Tables {
         reporter.warn(
           Finding(
             .plaintextRemains, draft.record.name, column,
-            "has plaintext that the policy lists, and no run has encrypted",
+            draft.field(column)?.source == nil
+              ? "has plaintext that the policy lists, and no run has encrypted"
+              : "has values that no run has converted",
             remedy: "`\(command: .run)` encrypts it"))
         let name = "\(draft.record.name).\(column)"
         if sparingUndone && draft.newFields.contains(column) && undone.contains(name) { continue }

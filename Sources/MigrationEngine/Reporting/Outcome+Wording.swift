@@ -34,7 +34,7 @@ extension Outcome {
     case .status(.plaintext), .status(.unconverted), .remark(.staleIndex), .remark(.unpadded), .remark(.outdated):
       "`\(command: .run)` brings such rows up to date"
     case .status(.alreadyEncrypted):
-      "stop whatever writes that format, and have it decrypt those values; `\(command: .run, .assumePlaintext)` encrypts them once more"
+      "stop whatever writes that format; if `from` names it, set its key, and if not, decrypt those values; `\(command: .run, .assumePlaintext)` encrypts them once more"
     case .remark(.nestedCiphertext):
       "have the application write such values anew; \(option: .ignoreUnlisted) retires the old key regardless"
     case .status(.misplaced):

@@ -15,7 +15,8 @@ final class SnapshotComparer: RowTransform {
     for row in 0..<batch.count {
       guard let originals = window.rows[batch.key(ofRow: row)]?.values else { continue }
       let differs = try zip(fields, originals).contains { field, original in
-        switch try field.examine(row, in: batch) {
+        if field.earlier?.hasKey == false { return false }
+        return switch try field.examine(row, in: batch) {
         case .sealed, .twinDiffers, .misplaced, .unconverted:
           field.opened != field.original(original) && field.storedValue(row, in: batch) != original
         case .locked, .forgotten: false

@@ -39,7 +39,11 @@ final class SnapshotRepairer: RowTransform {
           tally.report(.status(.damaged), field: position, problem)
           continue
         }
-        field.restore(keepsSource ? nil : original, row, in: batch)
+        if keepsSource || field.earlier == nil {
+          field.restore(keepsSource ? nil : original, row, in: batch)
+        } else if try !field.revert(to: field.original(original), row, in: batch) {
+          continue
+        }
         field.report(.action(.restored), row, in: batch, to: &tally)
       }
     }

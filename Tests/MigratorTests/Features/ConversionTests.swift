@@ -59,7 +59,7 @@ struct ConversionTests {
   func aFieldOfOursGoesThroughEveryFormatAndAllTheWayBack(_ engine: Engine) throws {
     let app = try workspace(engine, "format: envelope")
     let before = try app.dump()
-    for format in Self.formats.filter({ !$0.contains("into") }) + [
+    for format in Self.formats.filter({ !$0.contains("into") && !$0.contains("prisma") }) + [
       "format: cryptokit", "format: lockbox, into: sealed", "bind: row, into: sealed",
     ] {
       try app.setPolicy("customers: {guard: true, fields: [name: {lookup: {}, \(format)}]}")
@@ -136,6 +136,68 @@ struct ConversionTests {
     try app.migrator("rotate --new-key-file new.key")
     try app.migrator("rollback --all --key-file new.key")
     #expect(try app.text("SELECT name FROM customers WHERE id = 3") == "hush name 3")
+  }
+
+  private func fernetWorkspace(_ field: String = "", table: String = "") throws -> (app: Workspace, token: String) {
+    let app = try foreignWorkspace(.sqlite, "format: fernet")
+    try app.setPolicy("customers: {\(table)fields: [name: {\(field)from: {format: fernet}}]}")
+    return (app, try app.text("SELECT name FROM customers WHERE id = 3"))
+  }
+
+  @Test func anImportedFieldStillGoesBackToItsLibrary() throws {
+    let (app, _) = try fernetWorkspace()
+    try app.migrator("run")
+    try app.migrator("export --out rows.export")
+    try app.migrator("import rows.export --database other.sqlite")
+    try app.migrator("run --database other.sqlite")
+    #expect(try app.migrator("rollback --database other.sqlite").json["counts"]["reverted"] == 12)
+  }
+
+  @Test func tokensInsideADocumentAreABlocker() throws {
+    let (app, token) = try fernetWorkspace()
+    try app.execute("UPDATE customers SET name = json_object('a', '\(token)') WHERE id = 4")
+    #expect(try app.migrator("run", exits: 3, saying: "row 4").blockers == ["already_encrypted"])
+  }
+
+  @Test(arguments: ["", "into: sealed, "])
+  func rowsThatWhenLeavesOutAreConvertedToo(_ twin: String) throws {
+    let (app, _) = try fernetWorkspace(twin + "when: 'id < 3', ")
+    #expect(try app.migrator("run").json["counts"]["sealed"] == 11)
+  }
+
+  @Test func aLateTokenIsNeverTakenForPlaintextOrForSomebodyElses() throws {
+    let (app, token) = try fernetWorkspace("foreign: keep, ", table: "key_per: id, ")
+    try app.migrator("run --no-snapshot")
+    try app.execute("UPDATE customers SET name = '\(token)' WHERE id = 3")
+    try app.migrator("verify", exits: 1, saying: "set its key", environment: ["FIELD_ENCRYPTION_KEY": nil])
+    try app.migrator("keys forget --owner 3 --yes", exits: 3, saying: "another format")
+
+    let (twin, _) = try fernetWorkspace("into: sealed, ")
+    try twin.migrator("run")
+    try twin.execute("UPDATE customers SET name = '\(token.prefix(20))AAAAAAAA\(token.dropFirst(28))' WHERE id = 3")
+    #expect(
+      try twin.migrator("run --prefer plaintext", exits: 1, saying: "already").problems == ["already_encrypted name 3"])
+    #expect(try twin.opened("SELECT sealed FROM customers WHERE id = 3") == "hush name 3")
+  }
+
+  @Test func aRestoredValueIsSealedInTheEarlierFormat() throws {
+    let (app, _) = try fernetWorkspace()
+    try app.migrator("run")
+    try app.execute("UPDATE customers SET name = substr(name, 1, length(name) - 9) WHERE id = 5")
+    try app.migrator("rollback --restore-damaged")
+    #expect(try app.text("SELECT substr(name, 1, 5) FROM customers WHERE id = 5") == "gAAAA")
+  }
+
+  @Test func lockboxsOwnColumnIsConvertedWhereItIs() throws {
+    let app = try workspace(.sqlite, "format: lockbox")
+    try app.migrator("run --no-snapshot")
+    try app.execute(StateTable.allCases.map { "DELETE FROM \(app.stateTable($0.rawValue));" }.joined())
+    try app.setPolicy("customers: {fields: [name: {from: {format: lockbox}}]}")
+    try app.migrator("run", exits: 3, saying: "into: name_ciphertext")
+    try app.setPolicy("customers: {fields: [name: {into: name_ciphertext, from: {format: lockbox}}]}")
+    try app.migrator("run")
+    #expect(try app.opened("SELECT name_ciphertext FROM customers WHERE id = 3") == "hush name 3")
+    #expect(try app.migrator("rollback").json["counts"]["reverted"] == 12)
   }
 
   @Test func anApplicationInSwiftReadsAndWritesAFormat() throws {

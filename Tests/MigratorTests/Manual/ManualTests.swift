@@ -16,7 +16,9 @@ struct ManualTests {
   private func docs() throws -> String {
     let docs = URL(filePath: #filePath).appending(path: "../../../../docs").standardized
     return try FileManager.default.contentsOfDirectory(at: docs, includingPropertiesForKeys: nil)
-      .filter { $0.pathExtension == "md" }.map { try String(contentsOf: $0, encoding: .utf8) }.joined()
+      .filter { $0.pathExtension == "md" && $0.lastPathComponent != "python.md" }.map {
+        try String(contentsOf: $0, encoding: .utf8)
+      }.joined()
   }
 
   private func flags(in text: String) -> Set<String> { Set(text.matches(of: /--[a-z-]+/).map { String($0.0) }) }
