@@ -1,10 +1,12 @@
 BUILD_PACKAGES := libsqlite3-dev libpq-dev libssl-dev libargon2-dev libyaml-dev zlib1g-dev pkg-config
+REPACK = $(shell apt-cache depends postgresql 2>/dev/null | sed -nE 's/.*Depends: (postgresql-[0-9]+)$$/\1-repack/p')
 RUBY_PACKAGES := ruby-lockbox ruby-activerecord ruby-sqlite3 ruby-pg
 TEST_PACKAGES := $(RUBY_PACKAGES) sqlite3 postgresql pgbouncer python3-venv nodejs dbus-daemon dbus-bin gnome-keyring libsecret-tools
-TEST_PACKAGES += php-cli php-illuminate-encryption locales git zsh fish man-db mandoc bsdutils
-BENCH_PACKAGES := postgresql python3-venv time $(RUBY_PACKAGES)
+# Named after the server that the `postgresql` package brings.
+TEST_PACKAGES += $(REPACK) php-cli php-illuminate-encryption locales git zsh fish man-db mandoc bsdutils
+BENCH_PACKAGES := postgresql $(REPACK) python3-venv time $(RUBY_PACKAGES)
 SWIFT_FILES := Package.swift Sources Tests Fuzz bench/Library
-PYTHON_FILES := bench .ci clients/python
+PYTHON_FILES := bench .ci clients/python Tests/Libraries
 PYTHON_SOURCES := $(wildcard bench/*.py .ci/*.py) clients/python/src/migrator_fields
 # Run-time exclusivity checks cost a twentieth of a batch. The tests, which run in debug, keep them.
 RELEASE_FLAGS := -Xswiftc -enforce-exclusivity=unchecked
@@ -62,11 +64,13 @@ test-full:
 	MIGRATOR_TEST_FULL=1 $(MAKE) test ARGS="--filter '$(SLOW_TESTS)|FaultSweepTests'"
 	@$(MAKE) --no-print-directory test-python
 
-# The Python client, against the debug binary.
+# The Python client, and the formats against their own libraries, with the debug binary.
 test-python: $(VENV)/installed
 	swift build --product migrator
 	MIGRATOR="$(CURDIR)/.build/debug/migrator" scripts/with-postgres \
 	  $(VENV)/bin/python -B -m pytest --quiet -p no:cacheprovider -c clients/python/pyproject.toml clients/python
+	MIGRATOR="$(CURDIR)/.build/debug/migrator" scripts/with-postgres \
+	  $(VENV)/bin/python -B -m pytest --quiet -p no:cacheprovider Tests/Libraries
 
 # Fails if FieldCrypto or MigrationEngine has under 90% of its lines run. Leaves .build/coverage/lcov.info.
 coverage:

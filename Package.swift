@@ -21,7 +21,7 @@ let package = Package(
   ],
   targets: [
     .executableTarget(
-      name: "MigratorCLI", dependencies: engine + features + ["CProcess", "MigratorKit", "PolicyYAML"]),
+      name: "MigratorCLI", dependencies: engine + features + ["CProcess", "ChildProcess", "MigratorKit", "PolicyYAML"]),
     .target(name: "MigratorKit", dependencies: engine + ["OwnerKeys", "PolicyYAML", "PostgresStore", "SQLiteStore"]),
 
     .target(name: "Audit", dependencies: engine),
@@ -32,7 +32,7 @@ let package = Package(
     .target(name: "MigrationEngine", dependencies: policy + ["StoreAPI"]),
 
     .target(name: "SQLiteStore", dependencies: storeAPI + ["CSQLite"]),
-    .target(name: "PostgresStore", dependencies: storeAPI + ["CPostgres"]),
+    .target(name: "PostgresStore", dependencies: storeAPI + ["CPostgres", "ChildProcess"]),
     .target(name: "StoreAPI", dependencies: values),
 
     .target(name: "PolicyYAML", dependencies: policy + ["CYAML"]),
@@ -41,6 +41,7 @@ let package = Package(
     .target(name: "FieldCrypto", dependencies: ["Primitives"]),
     .target(name: "Primitives", dependencies: backEnd.libraries, sources: ["Shared", backEnd.folder]),
     .target(name: "Wording"),
+    .target(name: "ChildProcess"),
 
     .testTarget(name: "FieldCryptoTests", dependencies: values + ["LibraryFormats"]),
     .testTarget(name: "MigrationPolicyTests", dependencies: policy + ["PolicyYAML"]),

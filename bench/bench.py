@@ -13,6 +13,7 @@ import peers
 from databases import BATCH, Database, Workload, administer, loaded, postgres_url
 from network import SlowLink
 from product import Product
+from stall import stalls
 
 Figures = dict[str, float]
 SHOWN_WHOLE_FROM = 1000
@@ -106,6 +107,8 @@ def contenders(part: str, engine: str, rows: int) -> list[Callable[[], Figures]]
             for is_uuid in (False, True)
             for count in (rows, 10 * rows)
         ]
+    if part == "stall":
+        return [partial(stalls, count) for count in (rows, 30 * rows)] if engine == "postgres" else []
     if part == "delay":
         return [partial(delayed, workload, jobs) for jobs in (1, 4)] if engine == "postgres" else []
     return [partial(wide_plan, engine)]
@@ -127,7 +130,7 @@ def report(title: str, rounds: int, measures: list[Callable[[], Figures]]) -> No
 def main() -> None:
     """Measure the parts that the arguments name."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parts = ["peers", "scale", "delay", "plan", "library"]
+    parts = ["peers", "scale", "stall", "delay", "plan", "library"]
     for flag, choices in (("--engine", ["sqlite", "postgres"]), ("--part", parts)):
         parser.add_argument(flag, nargs="+", choices=choices, default=choices)
     parser.add_argument("--rows", type=int, default=100_000)

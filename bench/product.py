@@ -36,7 +36,7 @@ class Product:
 
     def __call__(self, *arguments: str) -> Cost:
         """Run a command, which has to succeed."""
-        if arguments[0] == "run":
+        if arguments[0] == "run" and "--max-lock" not in arguments:
             # No application is waiting, so the scrub may take as long as it needs.
             arguments += ("--max-lock", "1h")
         # GNU time is small, so the peak that it reports is the child's own and not a copy of this process.

@@ -14,6 +14,7 @@ package struct OpenDatabase {
 
   package init(_ store: any Store, setup: Setup, owners feature: any Owners.Type) throws {
     reporter = Reporter(setup)
+    if !setup.isDryRun { store.limitLocks(to: setup.limits.maxLock) }
     ledger = Ledger(in: store, reporter: reporter)
     vault = KeyVault(setup, ledger: ledger, reporter: reporter)
     tables = try Tables(

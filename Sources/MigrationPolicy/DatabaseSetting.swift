@@ -18,7 +18,7 @@ package struct DatabaseSetting: Equatable, Sendable, CustomStringConvertible {
   /// The path or URL to open. Variables are read only now, so `--database` works where they are not set.
   package func resolve(environment: [String: String]) throws(PolicyError) -> String {
     let target = try expanded(in: environment)
-    if target.isPostgresURL { return target }
+    if target.isPostgresLocation { return target }
     guard !target.looksLikeConnectionString else {
       throw PolicyError(
         "`database` is neither a file's path nor a Postgres URL",

@@ -24,7 +24,7 @@ package struct DatabaseLocation: Sendable {
   package func dryRun(_ options: Run.Options, _ setup: Setup, isConfirmed: Bool) throws(MigrationError) -> Summary {
     try withStore(for: .sandbox) { store in
       let dryRun = try DryRun(options, setup: setup) { try Self.wire(store, $0) }
-      return try dryRun.perform(rowLimit: text.isPostgresURL && !isConfirmed ? 100_000 : nil)
+      return try dryRun.perform(rowLimit: text.isPostgresLocation && !isConfirmed ? 100_000 : nil)
     }
   }
 
@@ -45,7 +45,7 @@ package struct DatabaseLocation: Sendable {
   }
 
   package func store(for access: StoreAccess) throws -> any Store {
-    if text.isPostgresURL { return try PostgresStore(url: text, access: access) }
+    if text.isPostgresLocation { return try PostgresStore(url: text, access: access) }
     guard !text.isEmpty, !text.looksLikeConnectionString else {
       throw MigrationError(
         .usage, "the database is neither a file's path nor a Postgres URL",

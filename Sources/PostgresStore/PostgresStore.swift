@@ -4,15 +4,21 @@ import StoreAPI
 package final class PostgresStore {
   /// The schema that holds the state and everything else of ours.
   static let schema = "migrator"
+  /// As SQL lists them: the schemas that hold nothing of the application's.
+  static let otherSchemas =
+    "'information_schema', '\(schema)', 'repack', 'citus', 'citus_internal', 'columnar', 'columnar_internal'"
 
   let address: Address
   let access: StoreAccess
   private var current: Server?
   var claim: RunnerClaim?
+  private(set) var lockLimit: Double?
   private var replicaRoleIsAllowed: Bool?
 
   package convenience init(url: String, access: StoreAccess) throws {
-    try self.init(at: Address(url), for: access)
+    var address = try Address(url)
+    address.needsPrimary = access == .writing || access == .sandbox
+    try self.init(at: address, for: access)
   }
 
   init(at address: Address, for access: StoreAccess) throws {
@@ -30,7 +36,17 @@ package final class PostgresStore {
 
   package func reconnect() throws {
     close()
-    current = try whileServerIsKnown { try Server(at: address, for: access) }
+    let server = try whileServerIsKnown { try Server(at: address, for: access) }
+    if address.needsPrimary, try server.run("SELECT pg_is_in_recovery()").isTrue {
+      throw StoreError(.connectionLost, "the server is a replica, and has not been promoted")
+    }
+    server.lockClock.limit = lockLimit
+    current = server
+  }
+
+  package func limitLocks(to seconds: Double) {
+    lockLimit = seconds
+    current?.lockClock.limit = seconds
   }
 
   package func close() { (current, claim) = (nil, nil) }

@@ -35,6 +35,7 @@ package struct Finding: Equatable, Sendable {
     case keySlotDamaged = "key_slot_damaged"
     case keyWear = "key_wear"
     case lengthRevealsValue = "length_reveals_value"
+    case lockTooLong = "lock_too_long"
     case lookupCollision = "lookup_collision"
     case lookupNormalization = "lookup_normalization"
     case lossyFormat = "lossy_format"

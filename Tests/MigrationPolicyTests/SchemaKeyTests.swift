@@ -23,7 +23,7 @@ struct SchemaKeyTests {
   }
 
   private func choices(of option: String) -> [String] {
-    FormatRegistry.all.flatMap(\.options).first { $0.name == option }?.choices ?? []
+    Array(Set(FormatRegistry.all.flatMap(\.options).filter { $0.name == option }.flatMap { $0.choices }))
   }
 
   private func expect(_ expected: [String], at path: String) throws {

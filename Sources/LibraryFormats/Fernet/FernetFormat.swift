@@ -51,7 +51,16 @@ package struct FernetFormat: FormatDescriptor {
 
   /// The `str` of a list or a dictionary is not JSON, and no field parses it.
   package func objection(to form: ColumnForm, under settings: LibrarySettings) -> FormatObjection? {
-    form.kind == .json || form.kind == .other ? .unreadable(form, by: "a Fernet field") : nil
+    if form.kind == .json || form.kind == .other { return .unreadable(form, by: "a Fernet field") }
+    if form.shape == .number && ["bool", "date", "datetime", "timestamp"].contains(form.declared) {
+      return FormatObjection(
+        predicate: "is declared \(form.declared), and Django's SQLite driver would parse a token as one",
+        remedy: "make the model's field the encrypted one and run its migration, which declares the column text")
+    }
+    guard form.shape == .timestampWithZone && settings[option: "use_tz"] == "false" else { return nil }
+    return FormatObjection(
+      predicate: "has a time zone, and with `use_tz: false` Django would read UTC as local time",
+      remedy: "turn on USE_TZ, or use `format: envelope`")
   }
 
   package func modelLines(for field: ModelField) -> [String] {

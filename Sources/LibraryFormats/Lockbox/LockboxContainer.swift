@@ -1,7 +1,7 @@
 import FieldCrypto
 import Primitives
 
-/// Base64 of nonce, ciphertext and tag, under a key for each column. The empty string stays as it is.
+/// Base64 of nonce, ciphertext and tag, under a key for each column. Without padding, the empty string stays as it is.
 final class LockboxContainer: Container {
   private static let firstPadByte: UInt8 = 0x80
 
@@ -24,13 +24,13 @@ final class LockboxContainer: Container {
   }
 
   func seal(_ plaintext: [UInt8]) throws -> Value {
-    if plaintext.isEmpty { return Value(text: "") }
+    if plaintext.isEmpty && pad == nil { return Value(text: "") }
     let padding = pad.map { [Self.firstPadByte] + [UInt8](repeating: 0, count: $0 - 1 - plaintext.count % $0) } ?? []
     return Value(text: Base64.text(of: try cipher.sealCombined(plaintext + padding)))
   }
 
   func open(_ stored: Value) throws -> Opening {
-    isLastOutdated = false
+    isLastOutdated = stored.bytes.isEmpty && pad != nil
     if stored.bytes.isEmpty { return .opened([]) }
     guard let plaintext = try cipher.openCombined((Base64.bytes(of: stored.bytes) ?? [])[...]) else {
       return .refused(stored.bytes.count * 3 / 4 >= AESGCM.shortestCombined ? .damaged : .plaintext)
@@ -42,7 +42,7 @@ final class LockboxContainer: Container {
   }
 
   func objection(to stored: Value, holding plaintext: [UInt8]?) -> FormatObjection? {
-    guard let plaintext else { return nil }
+    guard let plaintext, !stored.bytes.isEmpty else { return nil }
     if isLastOutdated {
       return FormatObjection(
         predicate: "holds values that the application has sealed without this padding",

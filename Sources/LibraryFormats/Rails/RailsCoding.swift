@@ -17,7 +17,8 @@ struct RailsCoding: PlaintextCoding {
       switch form.kind {
       case .boolean: value.truth.map(String.init)
       case .decimal: DecimalText(text)?.plain(places: 1) ?? text
-      case .float: DecimalText(text)?.spelled(exponentFrom: 15, alwaysFraction: true) ?? text
+      case .float:
+        DecimalText(text).map { $0.spelled(exponentFrom: $0.places > 0 ? 16 : 15, alwaysFraction: true) } ?? text
       // Ruby leaves out the fraction, so such a value would be lost.
       default: TimeText(text).flatMap { $0.fraction.isEmpty ? $0.spelled(places: 0) + " UTC" : nil }
       }

@@ -193,19 +193,24 @@ package struct Finalize {
     return try columns.flatMap { try drop([$0], of: ledger.state[table: table.id] ?? table) }
   }
 
-  /// A column is dropped under the same lock as a last sweep that finds nothing left in it.
+  /// A column is dropped under the same lock, or behind the same fence, as a last sweep that finds nothing left in it.
   private func drop(_ columns: [String], of table: ProtectedTable) throws -> [Finding] {
     var changes: [SchemaChange] = []
+    let isLarge = tables.catalog.tables[table.name]?.outlastsLock == true
+    let fences = isLarge ? columns.map { SchemaEdit.Fence($0, against: .anyValue) } : []
     do {
-      try ledger.schemaTransaction { state in
-        try tables.store.lockExclusively(table.name)
-        try requireEmpty(columns, of: table)
-        let edits = columns.map { SchemaEdit(kind: .textColumn, name: $0).inverse }
-        var remaining = state[table: table.id] ?? table
-        remaining.updateFields { if columns.contains($0.column) { $0.plaintext = .dropped } }
-        let guardEdits = try remaining.guardEdits(in: tables.refresh(table.name), for: .unvalidatedRows)
-        changes = try tables.apply(edits + guardEdits, to: table, recordingIn: &state)
-        state.dropPlaintext(columns, of: table.id)
+      try tables.behind(fences, on: table.id) {
+        if isLarge { try requireEmpty(columns, of: table, mode: .fenced) }
+        try ledger.schemaTransaction { state in
+          try tables.store.lockExclusively(table.name)
+          if !isLarge { try requireEmpty(columns, of: table, mode: .locked) }
+          let edits = columns.map { SchemaEdit(kind: .textColumn, name: $0).inverse }
+          var remaining = state[table: table.id] ?? table
+          remaining.updateFields { if columns.contains($0.column) { $0.plaintext = .dropped } }
+          let guardEdits = try remaining.guardEdits(in: tables.refresh(table.name), for: .unvalidatedRows)
+          changes = try tables.apply(edits + guardEdits, to: table, recordingIn: &state)
+          state.dropPlaintext(columns, of: table.id)
+        }
       }
     } catch let error as StoreError where !error.isTransient {
       return columns.map {
@@ -219,9 +224,9 @@ package struct Finalize {
     return []
   }
 
-  private func requireEmpty(_ columns: [String], of table: ProtectedTable) throws {
+  private func requireEmpty(_ columns: [String], of table: ProtectedTable, mode: Walk.Mode) throws {
     let described = try tables.refresh(table.name)
-    let counts = try empty(table, mode: .locked).counts
+    let counts = try empty(table, mode: mode).counts
     let left = counts.total(of: Outcome.faults) + counts.total(of: ValueStatus.unheld + [.excluded])
     guard left == 0 else { throw StoreError(.other, "\(left.counting("value")) there would be lost") }
     let isFilled = columns.map { "\(SQLText.quote($0)) IS NOT NULL" }.joined(separator: " OR ")

@@ -8,6 +8,12 @@ extension Rollback {
     summary.message = undoneValues
     if counts[.restored] > 0 { summary.message += ", took \(counts[.restored].grouped) from the snapshot" }
     if counts[.kept] > 0 { summary.message += ", left \(counts[.kept].counting("foreign value"))" }
+    if let owed = unrestored.first, unrestored.allSatisfy({ $0.code == .lockTooLong }) {
+      summary.end(
+        .stopped, "\(summary.message); \(owed.message)",
+        hint: "\(owed.remedy); with \(option: .forget) it accepts things as they are")
+      return summary
+    }
     guard unrestored.isEmpty else {
       summary.fail(
         because: "\(unrestored.count.counting("part")) of the schema could not be restored",

@@ -158,7 +158,7 @@ package final class Rollback {
 
   /// Marks the fields, and takes the guard off them before any plaintext is written.
   private func begin(_ scope: RollbackScope) throws {
-    try tables.store.clearInterruptedScrub()
+    try tables.clearInterruptedScrub()
     if !options.isTrial { reporter.warn(warnings(in: scope)) }
     for table in ledger.state.tables {
       let fields = leavingFields(of: table).filter { options.consent.assumesPlaintext || $0.holdsLookalikes }

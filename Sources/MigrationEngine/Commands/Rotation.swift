@@ -54,7 +54,7 @@ package final class Rotation {
         hint: "check \(option: .database); `\(command: .run)` encrypts it")
     }
     if record.id == newKey.id { try resume(record) } else { try begin(record) }
-    try tables.store.clearInterruptedScrub()
+    try tables.clearInterruptedScrub()
     for table in ledger.state.tables {
       for field in table.fields where !field.isUnderMainKey {
         reporter.warn(

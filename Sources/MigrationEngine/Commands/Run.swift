@@ -53,7 +53,7 @@ package final class Run {
     let drafts = try admit(planner)
     let steps = try Planner.steps(of: drafts, catalog: tables.catalog, state: ledger.state)
 
-    try tables.store.clearInterruptedScrub()
+    try tables.clearInterruptedScrub()
     // While one is `encrypting` the policy may not change, and a client's store may never see a whole run.
     try adopt(drafts, as: planner.nextMigration, status: vault.scope.isWhole ? .encrypting : .validating)
     try takeSnapshots()

@@ -32,7 +32,7 @@ extension TableDraft {
       && old.formatName != policy.library?.format.name
     guard changesKey || changesFormat, record.progress.isValidated, !old.isRollingBack, old.paths == nil,
       policy.paths.isEmpty,
-      old.twin == nil || old.twin == twin, !changesIndex
+      old.twin == nil || old.twin == twin, !changesIndex, !(old.hasSourceBeside && old.plaintext == .kept)
     else { return nil }
     var field = old
     field.earlier = [old]

@@ -9,6 +9,8 @@ extension ProtectedTable {
     case validatedRows
   }
 
+  var guardName: String { "migrator_guard_\(id)" }
+
   /// What brings the guard into step with the fields that are staying encrypted.
   package func guardEdits(in table: TableCatalog, for rows: Guarded) -> [SchemaEdit] {
     let installed = edits.first { $0.kind == .guard }
@@ -19,12 +21,12 @@ extension ProtectedTable {
     if rows == .unvalidatedRows && !isUpgrade {
       shape = shape.intersection(standing ?? SchemaEdit.Guard())
     }
-    let name = "migrator_guard_\(id)"
+    let name = guardName
     let wanted = shape.watchedColumns.isEmpty ? nil : SchemaEdit(kind: .guard, name: name, trigger: shape)
     if wanted != nil && wanted == installed && table.hasWholeGuard { return [] }
     // A guard that the state does not know came with a copy of the schema.
     let unknown = table.hasGuard ? SchemaEdit(kind: .guard, name: name, trigger: SchemaEdit.Guard()) : nil
-return [(installed ?? unknown)?.inverse, wanted].compactMap(\.self)
+    return [(installed ?? unknown)?.inverse, wanted].compactMap(\.self)
   }
 
   private var wantedGuard: SchemaEdit.Guard {

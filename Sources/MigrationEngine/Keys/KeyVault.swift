@@ -18,7 +18,7 @@ package final class KeyVault {
   let ledger: Ledger
   let reporter: Reporter
   let libraryKeys: LibraryKeys
-  private let isDryRun: Bool
+  let isDryRun: Bool
 
   init(_ setup: Setup, ledger: Ledger, reporter: Reporter) {
     self.ledger = ledger

@@ -17,6 +17,8 @@ package struct Plan: Encodable, Sendable {
     package var rowsLeft = 0
     package var batchesLeft = 0
     package var changes: [SchemaChange] = []
+    /// About how long its scrub would keep the application out.
+    package var scrubSeconds: Double?
 
     mutating func setBatches(for rows: Int, of size: Int) { batchesLeft = (rows + size - 1) / size }
   }
@@ -56,6 +58,8 @@ package struct Plan: Encodable, Sendable {
     package var snapshot = 0
     /// What is needed for a while, for the copy that a scrub makes.
     package var scrub = 0
+    /// What is needed for a while, for rows that have been replaced and for the write-ahead log.
+    package var log = 0
   }
 
   package var engine: String

@@ -37,7 +37,11 @@ package struct Survey {
     if let creation, let first = planner.drafts.firstIndex(where: \.record.hasOwners) {
       plan.tables[first].changes.insert(creation, at: 0)
     }
-    if let bytes = tables.catalog.scrubbedBytes, values > 0 { plan.disk.scrub = 2 * (bytes + plan.disk.growth) }
+    if values > 0 { plan.disk.log += tables.catalog.logBytes }
+    if let bytes = tables.catalog.scrubbedBytes, values > 0 {
+      // Rows that grow leave their pages half empty, and the scrub's copy passes through the journal or the log.
+      plan.disk.scrub = 3 * (bytes + plan.disk.growth)
+    }
     checkKeyWear()
     checkSnapshotSpace(in: snapshotDirectory)
     plan.add(findings)
@@ -49,7 +53,9 @@ package struct Survey {
     table.key = draft.key?.names ?? []
     defer { plan.tables.append(table) }
     let edits = try draft.edits(in: tables.catalog)
-    guard draft.table.isReadable else { return }
+    let locks = LockEstimate(limit: tables.reporter.pacer.limits.maxLock, catalog: tables.catalog)
+    if !tables.vault.isDryRun { findings.blockers += locks.blockers(in: record.name, among: table.changes) }
+    guard draft.table.isReadable, draft.widthHazards(in: tables.catalog).isEmpty else { return }
     let unusableConditions = try conditions.blockers(in: draft)
     findings.blockers += unusableConditions
     guard unusableConditions.isEmpty, measures else { return }
@@ -64,7 +70,10 @@ package struct Survey {
     table.rowsLeft = measure.rowsLeft
     tables.walker.rowCounts[record.name] = measure.rows
     table.setBatches(for: draft.newFields.isEmpty ? measure.rowsLeft : measure.rows, of: plan.batchSize)
-    addDisk(of: draft, measure)
+    if case let growth = addDisk(of: draft, measure), growth > 0 {
+      table.scrubSeconds = locks.scrubSeconds(of: draft.table.bytes + growth)
+      if !tables.vault.isDryRun { findings.warnings += locks.warnings(in: record.name, scrubbing: table.scrubSeconds) }
+    }
     let hazards = try collisions(in: draft) + oversizedValues(in: draft, measure) + draft.inexactValues(in: tables)
     for hazard in hazards { findings.add(hazard, in: record.name) }
   }
@@ -109,7 +118,8 @@ package struct Survey {
     return fields + neighbours.uniqued().map { MeasuredColumn(name: $0, isField: false) }
   }
 
-  private mutating func addDisk(of draft: TableDraft, _ measure: TableMeasure) {
+  /// Returns by how much the table grows.
+  private mutating func addDisk(of draft: TableDraft, _ measure: TableMeasure) -> Int {
     var growth = 0
     for field in draft.record.listedFields {
       guard let size = measure.columns[field.column] else { continue }
@@ -121,7 +131,13 @@ package struct Survey {
     if !draft.newFields.isEmpty { plan.disk.snapshot += measure.rows * 16 * max(draft.record.key.count, 1) }
     plan.disk.growth += growth
     // Tables are rewritten one at a time.
-    if growth > 0 { plan.disk.scrub = max(plan.disk.scrub, draft.table.bytes + growth) }
+    guard growth > 0 else { return 0 }
+    plan.disk.scrub = max(plan.disk.scrub, draft.table.bytes + growth)
+    if tables.catalog.scrubbedBytes == nil {
+      // The old rows stay until the scrub. The log takes the old pages, the new rows and the scrub's copy.
+      plan.disk.log += draft.table.bytes + 3 * (draft.table.bytes + growth)
+    }
+    return growth
   }
 
   private func confirmedSuspicions(in draft: TableDraft, edits: [SchemaEdit]) throws -> [Hazard] {
@@ -163,6 +179,14 @@ package struct Survey {
             .valueTooLarge, field.column, .always,
             "has a value of \(size.longest.byteSize), which would pass the limit of \(limit) once encrypted",
             remedy: "leave such rows out with `when`, or move the value out of the database")
+        ]
+      }
+      if let memory = Memory.shortfall(forValueOf: size.longest) {
+        return [
+          .blocker(
+            .valueTooLarge, field.column, .always,
+            "has a value of \(size.longest.byteSize), which takes up to \(memory.needed.byteSize) of memory, and this process may have \(memory.allowed.byteSize)",
+            remedy: "run it with more memory, or leave such rows out with `when`")
         ]
       }
       return draft.table.indexes.filter { field.twin == nil && $0.storedColumns.contains(field.column) }.compactMap {

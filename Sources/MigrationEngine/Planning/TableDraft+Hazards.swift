@@ -8,7 +8,7 @@ extension TableDraft {
     let starting = startingFields.compactMap(field)
     let known = table.hazards + table.unpublishedColumns(of: record.listedFields)
     return conflicts + known.compactMap { applicable($0, edits: edits) ?? reminder(of: $0, edits: edits) }
-      + missingKey()
+      + missingKey() + widthHazards(in: catalog)
       + starting.flatMap(keyHazards) + versionColumnHazards() + record.listedFields.flatMap(companionHazards)
       + longNames(in: edits, limit: catalog.longestName) + record.listedFields.flatMap(indexHazards)
       + record.listedFields.flatMap(formatHazards) + ownerHazards
@@ -48,6 +48,7 @@ extension TableDraft {
       switch hazard.scope {
       case .alteration: return edits.isEmpty ? nil : hazard
       case .addedColumn: return edits.contains { $0.kind == .versionColumn || $0.kind == .textColumn } ? hazard : nil
+      case .addedIndex: return edits.contains { $0.kind == .index } ? hazard : nil
       default: return hazard
       }
     }
@@ -74,6 +75,19 @@ extension TableDraft {
     return .warning(
       .twinNotFinal, column, .always, "\(hazard.predicate), so `finalize` will refuse to empty it",
       remedy: "before `finalize`: \(hazard.remedy)")
+  }
+
+  /// Ciphertext does not compress, so in a wide row each value is moved out of it, and leaves a pointer behind.
+  func widthHazards(in catalog: Catalog) -> [Hazard] {
+    let ours = Set(record.fields.flatMap(\.columns))
+    let others = table.columns.count { !ours.contains($0.name) }
+    guard !newFields.isEmpty, ours.count + others / 2 > catalog.widestRow else { return [] }
+    return [
+      .blocker(
+        .valueTooLarge, nil, .always,
+        "would have \(ours.count) encrypted columns, and a row has room for about \(catalog.widestRow - others / 2)",
+        remedy: "move some of them to a table of their own, or into one JSON column")
+    ]
   }
 
   private func versionColumnHazards() -> [Hazard] {

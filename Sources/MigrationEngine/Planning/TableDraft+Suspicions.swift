@@ -7,7 +7,19 @@ extension TableDraft {
     let isAdopted = recorded?.versionColumn != record.versionColumn
     return table.suspicions.filter { applicable($0.hazard, edits: edits) != nil } + ownerlessRows
       + (isAdopted ? adoptedVersion : [])
-      + newLookups.compactMap(field).flatMap(adoptedIndex)
+      + newLookups.compactMap(field).flatMap(adoptedIndex) + newFields.compactMap(field).compactMap(binaryDocuments)
+  }
+
+  private func binaryDocuments(in field: ProtectedField) -> Suspicion? {
+    guard field.paths != nil, let test = table.dialect.isBinaryDocument(field.column) else { return nil }
+    let name = SQLText.quote(field.column)
+    return Suspicion(
+      where: test,
+      .blocker(
+        .lossyFormat, field.column, .always, "holds JSONB, in which `paths` cannot be followed",
+        remedy:
+          "take `paths` out; or have the application store text, and: UPDATE \(table.name.sql) SET \(name) = json(\(name))"
+      ))
   }
 
   private var adoptedVersion: [Suspicion] {

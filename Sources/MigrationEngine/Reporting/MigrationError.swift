@@ -39,7 +39,8 @@ package struct MigrationError: Error, Sendable, CustomStringConvertible {
     switch error {
     case let error as MigrationError: self = error
     case let error as PolicyError: self.init(.usage, error.description, hint: error.hint)
-    case let error as StoreError: self.init(error.kind == .unusable ? .usage : .failed, error.message, hint: error.hint)
+    case let error as StoreError:
+      self.init([.unusable: .usage, .tooLong: .stopped][error.kind] ?? .failed, error.message, hint: error.hint)
     case let stop as Stop: self.init(.stopped, stop.message, hint: "repeat the command")
     case let error as FieldCryptoError:
       let hint: Advice? = error.errorNumber.map {

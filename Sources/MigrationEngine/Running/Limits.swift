@@ -23,7 +23,7 @@ package struct Limits: Sendable {
   package var maxLag: Double?
   /// How long to keep trying for one lock or a lost connection.
   package var maxWait = 60.0
-  /// How long a scrub may keep the application out of a Postgres table.
+  /// How long one lock may keep the application out of a Postgres table.
   package var maxLock = 2.0
   package var jobs = 1
   /// For a command that commits nothing: `maxBatches` then limits the batches that it reads.

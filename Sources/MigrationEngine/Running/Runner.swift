@@ -27,6 +27,10 @@ package struct Runner {
       return Summary(
         .stopped, stop.message, hint: "to resume, repeat the same `\(command)` command, with \(Advice.sameOptions)")
     } catch {
+      if let error = error as? StoreError, error.kind == .tooLong {
+        try? ledger.endEntry(as: .stopped)
+        return Summary(.stopped, error.message, hint: error.hint)
+      }
       try? ledger.endEntry(as: .failed)
       guard ledger.hasChangedDatabase, let error = error as? StoreError else { throw error }
       throw MigrationError(.failed, error.message, hint: error.hint)

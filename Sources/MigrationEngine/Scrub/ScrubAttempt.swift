@@ -22,6 +22,7 @@ struct ScrubAttempt {
     return result.shortfalls
   }
 
+  private static let longestPause = 10.0
   private static let interruption = Finding(
     .scrubIncomplete, "the scrub has begun, and not ended", remedy: "repeat the command")
 
@@ -37,8 +38,12 @@ struct ScrubAttempt {
 
   private func attempt(_ request: ScrubRequest) throws -> ScrubResult {
     var backoff = Backoff(reporter.pacer)
+    var lastWait = 0.0
     do {
       return try store.scrub(request) { reason in
+        // Patience is for one obstacle, and a long rewrite may lie between two.
+        if reporter.pacer.elapsed - lastWait > Self.longestPause { backoff.reset() }
+        defer { lastWait = reporter.pacer.elapsed }
         do {
           try backoff.wait(after: StoreError(.busy, reason))
         } catch is MigrationError {

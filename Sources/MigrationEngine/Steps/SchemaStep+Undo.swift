@@ -2,41 +2,66 @@ import StoreAPI
 import Wording
 
 extension SchemaStep {
-  /// The last sweep and the change of schema share one lock, so that no ciphertext can slip in between them.
   func undo(in context: StepContext) throws -> StepResult {
+    let tables = context.tables
+    try context.reporter.pacer.checkStop()
+    try tables.followUp(on: tableID)
     // Restoring one table updates what the others have recorded of the views that they share.
     guard let table = context.ledger.state[table: tableID] else { return StepResult() }
-    try context.reporter.pacer.checkStop()
-    let tables = context.tables
-    let exists = tables.catalog.tables[table.name] != nil
+    let fences = table.fields.filter {
+      values.columns.contains($0.column) && tables.catalog.absence(of: $0, in: table) == nil
+    }.map(\.fence)
+    let isLarge = tables.catalog.tables[table.name]?.outlastsLock == true
+    var undoing =
+      try isLarge && !fences.contains(nil)
+      ? undoOnline(table, behind: fences.compactMap(\.self), in: context) : undoUnderLock(table, in: context)
+    context.reporter.announce(undoing.changes)
+    context.reporter.warn(undoing.findings)
+    if undoing.sweep != nil && table.scrub != nil {
+      let stale = try Backoff.retrying(context.reporter.pacer) { try tables.store.refreshCopies(of: table.name) }
+      context.reporter.warn(stale)
+      undoing.findings += stale.filter { $0.code == .lockTooLong }
+    }
+    context.reporter.warn(lostUniqueness(in: undoing.changes, of: table))
+    return StepResult(tally: undoing.sweep, unrestored: context.consent.forgets ? [] : undoing.findings)
+  }
+
+  struct Undoing {
     var sweep: Tally?
     var changes: [SchemaChange] = []
     var findings: [Finding] = []
+
+    var hasLeftovers: Bool { sweep.map { $0.counts.total(of: Outcome.leftovers) > 0 } ?? false }
+  }
+
+  func inverses(of table: ProtectedTable) -> [SchemaEdit] {
+    table.edits(undoneWith: values.columns).map(\.inverse).inApplicationOrder
+  }
+
+  /// The last sweep and the change of schema share one lock, so that no ciphertext can slip in between them.
+  private func undoUnderLock(_ table: ProtectedTable, in context: StepContext) throws -> Undoing {
+    let tables = context.tables
+    let exists = tables.catalog.tables[table.name] != nil
+    var undoing = Undoing()
     try context.ledger.schemaTransaction { state in
-      changes = []
-      findings = []
+      undoing = Undoing()
       if exists {
         try tables.store.lockExclusively(table.name)
         try tables.refresh(table.name)
-        sweep = try values.decrypt(in: context, mode: .locked)
+        undoing.sweep = try values.decrypt(in: context, mode: .locked)
       }
       try tables.walker.clear([.decrypt], of: table.id)
-      if let sweep, sweep.counts.total(of: Outcome.leftovers) > 0 { return }
-
-      let edits = table.edits(undoneWith: values.columns).map(\.inverse).inApplicationOrder
-      if exists { (changes, findings) = try undo(edits, of: table, on: tables, recordingIn: &state) }
+      if undoing.hasLeftovers { return }
+      let edits = inverses(of: table)
+      if exists {
+        let (possible, obsolete) = try sort(edits, of: table, on: tables, noting: &undoing)
+        state.update(table: table.id) { $0.record(obsolete) }
+        try undo(possible, of: table, on: tables, recordingIn: &state, noting: &undoing)
+      }
       if context.consent.forgets { state.giveUp(undoing: exists ? edits : table.edits.map(\.inverse), of: table) }
       state.finishRollback(of: values.columns, in: table.id, at: Date().timestamp)
     }
-
-    context.reporter.announce(changes)
-    context.reporter.warn(findings)
-    if sweep != nil && table.scrub != nil {
-      context.reporter.warn(
-        try Backoff.retrying(context.reporter.pacer) { try tables.store.refreshCopies(of: table.name) })
-    }
-    context.reporter.warn(lostUniqueness(in: changes, of: table))
-    return StepResult(tally: sweep, unrestored: context.consent.forgets ? [] : findings)
+    return undoing
   }
 
   private func lostUniqueness(in changes: [SchemaChange], of table: ProtectedTable) -> [Finding] {
@@ -48,38 +73,40 @@ extension SchemaStep {
   }
 
   /// An edit that cannot be undone stays on record, and holds up neither the others nor the decrypted values.
-  private func undo(_ edits: [SchemaEdit], of table: ProtectedTable, on tables: Tables, recordingIn state: inout State)
-    throws
-    -> ([SchemaChange], [Finding])
+  func sort(_ edits: [SchemaEdit], of table: ProtectedTable, on tables: Tables, noting undoing: inout Undoing) throws
+    -> (possible: [SchemaEdit], obsolete: [SchemaEdit])
   {
     let catalog = try tables.refresh(table.name)
-    var findings: [Finding] = []
     var possible: [SchemaEdit] = []
+    var obsolete: [SchemaEdit] = []
     for edit in edits {
       let columns = edit.kind == .dropCheck ? edit.fields : [edit.name]
       if edit.kind != .index && columns.contains(where: { catalog[column: $0] == nil }) {
-        state.update(table: table.id) { $0.record([edit]) }
+        obsolete.append(edit)
       } else if let finding = try obstruction(to: edit, of: table, in: catalog, on: tables) {
-        findings.append(finding)
+        undoing.findings.append(finding)
       } else {
         possible.append(edit)
       }
     }
-    var changes: [SchemaChange] = []
-    for group in try tables.store.changes(for: possible, on: catalog).map(\.edits) {
+    return (possible, obsolete)
+  }
+
+  /// The caller holds the transaction.
+  func undo(
+    _ edits: [SchemaEdit], of table: ProtectedTable, on tables: Tables, recordingIn state: inout State,
+    noting undoing: inout Undoing
+  ) throws {
+    guard let catalog = tables.catalog.tables[table.name] else { return }
+    for group in try tables.store.changes(for: edits, on: catalog).map(\.edits) {
       do {
         var changed = state
-        changes += try tables.store.transaction { try tables.apply(group, to: table, recordingIn: &changed) }
+        undoing.changes += try tables.store.transaction { try tables.apply(group, to: table, recordingIn: &changed) }
         state = changed
       } catch let error as StoreError where !error.isTransient {
-        findings += group.map {
-          Finding(
-            .schemaNotRestored, table.name, $0.name, "could not be put back as it was: \(error.message)",
-            remedy: "remove what stands in the way, then repeat the rollback")
-        }
+        undoing.findings += group.map { Finding(unrestored: $0, in: table.name, because: error) }
       }
     }
-    return (changes, findings)
   }
 
   private func obstruction(to edit: SchemaEdit, of table: ProtectedTable, in catalog: TableCatalog, on tables: Tables)
@@ -107,4 +134,16 @@ extension SchemaStep {
       remedy: "change those values, then repeat the rollback")
   }
 
+}
+
+extension Finding {
+  init(unrestored edit: SchemaEdit, in table: TableName, because error: StoreError) {
+    let isOwed = error.kind == .tooLong
+    self.init(
+      isOwed ? .lockTooLong : .schemaNotRestored, table, edit.name,
+      "\(isOwed ? "is not yet" : "could not be put") back as it was: \(error.message)",
+      remedy: isOwed
+        ? "in a quiet hour, repeat the rollback with a longer \(option: .maxLock)"
+        : "remove what stands in the way, then repeat the rollback")
+  }
 }

@@ -10,7 +10,9 @@ struct SchemaStep: Step {
 
   var tableID: Int { values.tableID }
 
-  func isDone(in tables: Tables) -> Bool { edits(in: tables).isEmpty }
+  func isDone(in tables: Tables) -> Bool {
+    edits(in: tables).isEmpty && tables.state[table: tableID]?.edits.contains { $0.followUp != nil } != true
+  }
 
   func describe(_ direction: Plan.Direction, in entry: inout Plan.Table, on tables: Tables) throws {
     guard let catalog = tables.catalog.tables[values.table.name] else { return }
@@ -29,6 +31,7 @@ struct SchemaStep: Step {
 
   func apply(in context: StepContext) throws -> StepResult {
     try context.reporter.pacer.checkStop()
+    try context.tables.followUp(on: tableID)
     if let table = context.ledger.state[table: tableID] {
       try context.tables.apply(edits(in: context.tables), to: table)
     }

@@ -34,12 +34,14 @@ extension Tables {
       walk.makeTransform = try owners.keyed(transform, ownerCell: cell, storesKeys: walk.writes)
     }
     if !walk.writes { walk.vouchingKey = try keyring.key(for: .values, id: nil, owner: nil) }
-    guard range == nil, !walk.writes || mode == .locked else { return try walker.run(walk, over: range) }
+    guard range == nil, !walk.writes || mode == .locked || mode == .fenced else {
+      return try walker.run(walk, over: range)
+    }
     let isIndexChecked = walker.checkedKeys[layout.table.name] == layout.selection.key
     let count = RowCount(of: layout.selection, in: store)
     var tally = Tally(fields: layout.slots.count)
     func prove() throws { tally = try count.proving(isIndexChecked: isIndexChecked) { try walker.run(walk) } }
-    if layout.selection.key.isMoving && mode != .locked {
+    if layout.selection.key.isMoving && mode != .locked && !walk.writes {
       // A row that the application writes meanwhile could move behind the walk.
       try store.withConsistentRead(of: [layout.table.name], prove)
     } else {

@@ -44,7 +44,7 @@ final class BatchLoop {
     self.walk = walk
     self.store = store
     self.rows = rows
-    self.batchSize = batchSize
+    self.batchSize = batchSize * rows.spread
     self.pacer = pacer
     self.progress = progress
     self.unsaved = unsaved

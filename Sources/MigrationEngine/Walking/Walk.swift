@@ -15,6 +15,8 @@ package struct Walk {
     case resumable
     /// Paced, but it saves nothing: for commands that only read, and for short ranges.
     case transient
+    /// As `transient`, behind a fence, and so held to a count.
+    case fenced
     /// Inside a transaction that locks the table, where waiting would only keep others waiting.
     case locked
   }

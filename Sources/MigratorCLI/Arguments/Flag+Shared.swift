@@ -55,7 +55,7 @@ extension Flag {
   }
 
   static let maxLock = Flag(
-    "--max-lock", "TIME", help: "how long the scrub may lock a Postgres table (default: \(Int(Limits().maxLock))s)"
+    "--max-lock", "TIME", help: "how long one lock may keep others out of Postgres (default: \(Int(Limits().maxLock))s)"
   ) { $0.limits.maxLock = try $1.seconds(allowsZero: false) }
   static let scrub = Flag("--scrub", help: "scrub every table, however long that locks it") {
     $0.scrub = .unlimited

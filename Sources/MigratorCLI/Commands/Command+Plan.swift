@@ -8,7 +8,7 @@ extension Command {
       Shows the rows and batches left, the schema changes with their locks, the disk needed, warnings and blockers.
       It writes nothing and needs no key; with one, it also checks what only the key can tell.
       """,
-    flags: [.strict, .sql, .queries, .sample, .batchSize, .snapshotDirectory] + Flag.common,
+    flags: [.strict, .sql, .queries, .sample, .batchSize, .maxLock, .snapshotDirectory] + Flag.common,
     conflicts: [(.sql, .strict), (.sql, .queries), (.sql, .sample)],
     action: { context in
       let queries = try context.arguments.plan.queriesPath.map { try QueryReview.File(at: $0) }

@@ -7,7 +7,7 @@ extension Command {
       Widens columns, and adds the version, twin and index columns, so that an application which writes ciphertext can be
       deployed before the run. `rollback` undoes it.
       """,
-    flags: [.assumePlaintext, .maxWait] + Flag.common,
+    flags: [.assumePlaintext, .maxWait, .maxLock] + Flag.common,
     streamsEvents: { _ in true },
     action: { context in
       var options = Run.Options()

@@ -16,7 +16,7 @@ extension Command {
       .assumePlaintext, .prefer,
       Flag("--forget", help: "also stop tracking what cannot be restored") { $0.consent.forgets = true },
       .forgetMissing, .ignoreUnlisted, .owner,
-      .snapshotDirectory, .jobs,
+      .maxLock, .snapshotDirectory, .jobs,
     ] + Flag.pacing + Flag.common,
     conflicts: [
       (.all, .migration), (.purge, .migration), (.purge, .table), (.plan, .maxBatches), (.forgetMissing, .all),

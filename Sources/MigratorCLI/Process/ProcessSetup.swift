@@ -9,6 +9,8 @@ enum ProcessSetup {
     process_forbid_core_dumps()
     process_keep_freed_memory()
     for number in ignoredSignals { signal(number, SIG_IGN) }
+    // Under a parent that ignores it, a program that we start would leave no exit status to collect.
+    signal(SIGCHLD, SIG_DFL)
     // A closed standard stream would lend its number to a snapshot or a socket, and our output would land there.
     for descriptor in STDIN_FILENO...STDERR_FILENO where fcntl(descriptor, F_GETFD) < 0 {
       _ = open("/dev/null", O_RDONLY)

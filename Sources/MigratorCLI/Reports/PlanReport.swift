@@ -26,10 +26,11 @@ struct PlanReport {
     let batches = table.batchesLeft.counting("batch", plural: "batches")
     rows.append(["rows", "\(table.rowsLeft.grouped) of \(table.rows.grouped) left, in \(batches)"])
     let sql = table.changes.flatMap { change in
-      ["-- lock: \(change.lock)"]
-        + change.statements.flatMap { ($0.hasSuffix(";") ? $0 : $0 + ";").indented(by: "") }
+      ["-- lock: \(change.lock)\(change.seconds.map { " (\($0.roughSeconds))" } ?? "")"]
+        + (change.statements + change.followUp).flatMap { ($0.hasSuffix(";") ? $0 : $0 + ";").indented(by: "") }
     }
     rows += sql.enumerated().map { [$0 == 0 ? "schema" : "", $1] }
+    if let seconds = table.scrubSeconds { rows.append(["scrub", "locks it for \(seconds.roughSeconds)"]) }
     return Section.titled(table.table, Section.columns(rows))
   }
 
@@ -44,7 +45,7 @@ struct PlanReport {
   private var disk: [String] {
     let needs = [
       (plan.disk.growth, "growth of the database"), (plan.disk.snapshot, "snapshot"),
-      (plan.disk.scrub, "scrub, while it runs"),
+      (plan.disk.scrub, "scrub, while it runs"), (plan.disk.log, "old rows and the write-ahead log, for a while"),
     ]
     return Section.titled("Disk, estimated", Section.columns(needs.filter { $0.0 > 0 }.map { [$0.0.byteSize, $0.1] }))
   }

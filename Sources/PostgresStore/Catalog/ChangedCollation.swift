@@ -25,7 +25,7 @@ struct ChangedCollation: Decodable {
         SELECT oid, format('ALTER COLLATION %s REFRESH VERSION', oid::regcollation) FROM pg_collation
         WHERE CASE WHEN oid IN (SELECT id FROM ordered) AND collversion IS NOT NULL
           THEN collversion IS DISTINCT FROM pg_collation_actual_version(oid) END
-        \(try server.version >= 15 ? ofDatabase : ""))
+        \(server.version >= 15 ? ofDatabase : ""))
       SELECT id::regcollation::text AS name, array_agg(index ORDER BY index) AS indexes,
         string_agg(format('REINDEX INDEX %s; ', index), '' ORDER BY index) || refresh AS remedy
       FROM ordered JOIN changed USING (id) GROUP BY id, refresh ORDER BY 1
@@ -39,16 +39,5 @@ struct ChangedCollation: Decodable {
       "has \(indexes.joined(separator: ", ")) in the order of another version of the collation \(name), "
         + "so rows could be skipped; other indexes under that collation need rebuilding too", remedy: Advice(remedy)
     ).sparing(.begunFields)
-  }
-}
-
-extension Server {
-  /// The major version.
-  var version: Int {
-    get throws {
-      guard let version = connection.reportedSetting("server_version").flatMap({ Int($0.prefix(while: \.isNumber)) })
-      else { return try run("SELECT current_setting('server_version_num')").integer() / 10_000 }
-      return version
-    }
   }
 }

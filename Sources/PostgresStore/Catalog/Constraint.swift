@@ -36,7 +36,8 @@ struct Constraint: Decodable {
       SELECT contype AS kind, conname AS name, pg_get_constraintdef(c.oid) AS definition,
         conrelid = $1::text::regclass AND coninhcount = 0 AS is_own, pg_get_expr(conbin, conrelid) AS expression,
         obj_description(c.oid, 'pg_constraint') AS comment,
-        CASE WHEN NOT convalidated THEN pg_get_expr(conbin, conrelid) END AS unproven_check,
+        CASE WHEN NOT convalidated AND pg_get_constraintdef(c.oid) !~ ' NOT ENFORCED$'
+          THEN pg_get_expr(conbin, conrelid) END AS unproven_check,
         format('ALTER TABLE %s DROP CONSTRAINT %I', conrelid::regclass, conname) AS removal,
         (SELECT array_agg(attname) FROM pg_attribute WHERE attrelid = tree.oid
          AND ((conrelid = tree.oid AND attnum = ANY (conkey)) OR (confrelid = tree.oid AND attnum = ANY (confkey)))
@@ -54,6 +55,8 @@ struct Constraint: Decodable {
     check.columns = table.columns(readBy: expression)
     check.valueReads = table.columns(readBy: expression, valuesOnly: true)
     check.pinnedColumns = check.valueReads.filter { table[column: $0]?.type.needsRewriteToWiden == true }
+    // One that is not enforced only has to make sense for the new type.
+    if definition.hasSuffix(" NOT ENFORCED") { check.valueReads = check.pinnedColumns }
     check.original = SchemaEdit.Check(definition: definition, comment: comment)
     return check
   }

@@ -124,6 +124,8 @@ struct Dependent: Decodable {
     ) AND NOT EXISTS (
       SELECT FROM (SELECT c.oid UNION SELECT relid FROM pg_partition_tree(c.oid)) AS part JOIN pg_class m USING (oid)
       WHERE NOT pg_has_role(m.relowner, 'USAGE') OR (k.convalidated AND row_security_active(m.oid))
+          OR (m.relkind IN ('v', 'm') AND NOT pg_has_role(m.relowner,
+            CASE WHEN current_setting('server_version_num')::int >= 160000 THEN 'SET' ELSE 'MEMBER' END))
         OR (class = 'pg_class'::regclass AND NOT (has_schema_privilege(m.relowner, m.relnamespace, 'CREATE')
           AND (m.reltablespace = 0 OR has_tablespace_privilege(m.reltablespace, 'CREATE'))))
     ) AND c.oid IS NOT NULL AND coalesce(has_table_privilege(k.confrelid, 'REFERENCES'), true)

@@ -4,6 +4,8 @@ import Wording
 extension PostgresStore {
   /// A little under the gigabyte that a value, and the message that carries it, may take.
   private static let longestValue = 1_000_000_000
+  /// A page of 8 kB, less its headers, in pointers of 18 bytes.
+  private static let widestRow = 445
 
   private struct Database: Decodable {
     var name: String
@@ -15,6 +17,7 @@ extension PostgresStore {
     var longestName: Int
     var mayKeepState: Bool
     var publishesAllTables: Bool
+    var logSegment: Int
   }
 
   package func catalog() throws -> Catalog {
@@ -27,9 +30,10 @@ extension PostgresStore {
         coalesce(has_schema_privilege(to_regnamespace('\(Self.schema)'), 'CREATE'),
           has_database_privilege(current_database(), 'CREATE')) AS "mayKeepState",
         EXISTS (SELECT FROM pg_publication WHERE puballtables) AS "publishesAllTables",
+        pg_size_bytes(current_setting('wal_segment_size')) AS "logSegment",
         (SELECT json_agg(json_build_object('schema', nspname, 'name', relname) ORDER BY nspname, relname)
          FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace
-         WHERE relkind IN ('r', 'p') AND nspname !~ '^pg_' AND nspname NOT IN ('information_schema', '\(Self.schema)')
+         WHERE relkind IN ('r', 'p') AND nspname !~ '^pg_' AND nspname NOT IN (\(Self.otherSchemas))
         ) AS tables) AS facts
       """
     let database = try JSONDecoder().decode(Database.self, from: Data((server.run(query).text() ?? "").utf8))
@@ -45,6 +49,10 @@ extension PostgresStore {
     catalog.identity = database.identity + (cluster.map { " in the cluster \($0)" } ?? "")
     catalog.sharesSnapshotDirectory = true
     catalog.longestValue = Self.longestValue
+    catalog.widestRow = Self.widestRow
+    catalog.rewriteRate = LockClock.rewriteRate
+    catalog.scrubsOnline = try !server.hasWorkers && Repack(on: server) != nil
+    catalog.logBytes = 2 * database.logSegment
     if !database.mayKeepState {
       catalog.hazards.append(
         .blocker(
@@ -65,6 +73,8 @@ extension PostgresStore {
     var table = facts.table
     table.hazards = try facts.hazards(mayActAsReplica: mayActAsReplica)
     table.suspicions = facts.suspicions
+    try Shards(of: name, on: server)?.amend(&table)
+    table.outlastsLock = lockLimit.map { Double(table.bytes) > $0 * LockClock.sweepRate } ?? false
     return table
   }
 }

@@ -10,7 +10,7 @@ extension PostgresStore {
     for token in tokens where depth >= 0 { depth += token.nesting }
     guard depth == 0 else { return .invalid(reason: "its parentheses do not match") }
     do {
-      try server.run("SELECT FROM \(table.name.sql) WHERE \(SQLText.enclose(condition)) LIMIT 0")
+      try server.run("SELECT 1 FROM \(table.name.sql) WHERE \(SQLText.enclose(condition)) LIMIT 0")
     } catch let error as StoreError where !error.isTransient {
       // A twin or a version column that the run has yet to add is no mistake in spelling.
       return try protectedColumn(among: protected, readBy: tokens, on: table.name) ?? .invalid(reason: error.message)
@@ -45,7 +45,7 @@ extension PostgresStore {
   }
 
   package func hasRows(in table: TableCatalog, where condition: String) throws -> Bool {
-    try server.run("SELECT EXISTS (SELECT FROM \(table.name.sql) WHERE \(condition))", under: .sequential).isTrue
+    try server.run("SELECT EXISTS (SELECT 1 FROM \(table.name.sql) WHERE \(condition))", under: .sequential).isTrue
   }
 
   package func holds(_ condition: String) throws -> Bool { try server.run("SELECT \(condition)").isTrue }
@@ -84,7 +84,7 @@ extension PostgresStore {
     return try server.run(
       """
       SELECT count(*) FROM (
-        SELECT FROM \(table.name.sql) WHERE \(tests.joined(separator: " AND "))
+        SELECT 1 FROM \(table.name.sql) WHERE \(tests.joined(separator: " AND "))
         GROUP BY \(terms.joined(separator: ", ")) HAVING count(*) > 1) AS collisions
       """
     ).integer()

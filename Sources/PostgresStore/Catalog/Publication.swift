@@ -9,7 +9,7 @@ struct Publication: Decodable, ColumnList {
   var filter: String?
 
   static func all(of table: TableName, _ server: Server) throws -> [Publication] {
-    guard try server.version >= 15 else { return [] }
+    guard server.version >= 15 else { return [] }
     let query = """
       \(Relation.tree)
       SELECT quote_ident(pubname) AS publication, prrelid::regclass::text AS table, pg_get_expr(prqual, prrelid) AS filter,

@@ -35,7 +35,8 @@ struct Reaction: Decodable {
       SELECT 'TRIGGER' AS kind, tgname AS name, tgrelid::regclass::text AS table, tgenabled AS firing,
         tgtype & 16 <> 0 AS is_for_update, tgtype & 4 <> 0 AS is_for_insert,
         pg_get_triggerdef(g.oid) || ' ' || (SELECT prosrc FROM pg_proc WHERE oid = tgfoid) AS source
-      FROM tree JOIN pg_trigger g ON tgrelid = tree.oid WHERE NOT tgisinternal OR (tgparentid <> 0 AND tgconstraint = 0)
+      FROM tree JOIN pg_trigger g ON tgrelid = tree.oid
+      WHERE (NOT tgisinternal OR (tgparentid <> 0 AND tgconstraint = 0)) AND tgname <> '\(Repack.trigger)'
       UNION ALL
       SELECT 'RULE', rulename, ev_class::regclass::text, ev_enabled, ev_type = '2', ev_type = '3', ''
       FROM tree JOIN pg_rewrite ON ev_class = tree.oid

@@ -22,6 +22,8 @@ struct Relation: Decodable {
   var role: String
   var isOwned: Bool
   var mayWrite: Bool
+  var schema: String
+  var mayCreateIndex: Bool
   var hidesRows: Bool
   var isPartitioned: Bool
   var isTyped: Bool
@@ -43,6 +45,7 @@ struct Relation: Decodable {
       SELECT relowner::regrole::text AS owner, quote_ident(current_user) AS role,
         (SELECT bool_and(pg_has_role(relowner, 'USAGE')) FROM parts) AS is_owned,
         has_table_privilege(t.oid, 'SELECT') AND has_table_privilege(t.oid, 'UPDATE') AS may_write,
+        relnamespace::regnamespace::text AS schema, has_schema_privilege(relnamespace, 'CREATE') AS may_create_index,
         row_security_active(t.oid) AS hides_rows, relkind = 'p' AS is_partitioned, reloftype <> 0 AS is_typed,
         EXISTS (SELECT FROM parts WHERE relkind = 'f') AS has_foreign_partition,
         (SELECT sum(pg_total_relation_size(oid))::int8 FROM parts) AS bytes,
@@ -51,7 +54,7 @@ struct Relation: Decodable {
         (SELECT array_agg(pg_describe_object(classid, objid, objsubid)) FROM pg_depend JOIN pg_class u ON u.oid = objid
          WHERE refclassid = 'pg_type'::regclass AND classid = 'pg_class'::regclass AND objsubid > 0
            AND refobjid IN (t.reltype, (SELECT typarray FROM pg_type WHERE oid = t.reltype))
-           AND u.relkind IN ('r', 'p', 'm')) AS row_type_users,
+           AND u.relkind IN ('r', 'p', 'm') AND u.relnamespace IS DISTINCT FROM to_regnamespace('repack')) AS row_type_users,
         (SELECT array_agg(pg_get_partkeydef(oid)) FROM parts WHERE relkind = 'p') AS partition_keys,
         (SELECT array_agg(attname) FROM tree JOIN pg_partitioned_table ON partrelid = tree.oid
          CROSS JOIN unnest(partattrs) AS number LEFT JOIN pg_attribute ON attrelid = partrelid AND attnum = number

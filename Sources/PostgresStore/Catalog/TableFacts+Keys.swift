@@ -10,7 +10,7 @@ extension TableFacts {
     let unproven = try keys.filter { key in
       guard !isProven(key), relation.mayWrite, !relation.hidesRows else { return false }
       let nulls = "num_nulls(\(key.names.map(SQLText.quote).joined(separator: ", "))) > 0"
-      return try !server.run("SELECT EXISTS (SELECT FROM \(name) WHERE \(nulls))", under: .sequential).isTrue
+      return try !server.run("SELECT EXISTS (SELECT 1 FROM \(name) WHERE \(nulls))", under: .sequential).isTrue
     }
     return keys.filter(isProven) + unproven + [PositionWindow.key(isPartitioned: relation.isPartitioned)]
   }

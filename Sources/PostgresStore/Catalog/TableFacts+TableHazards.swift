@@ -45,7 +45,11 @@ extension TableFacts {
       remedy: "GRANT SELECT, UPDATE ON \(name) TO \(relation.role)")
     let alteration = Hazard.blocker(
       .missingPrivilege, nil, .alteration, "has to be altered, which only its owner may do", remedy: Advice(ownership))
+    let creation = Hazard.blocker(
+      .missingPrivilege, nil, .addedIndex, "needs an index, which \(relation.role) may not create in its schema",
+      remedy: "GRANT CREATE ON SCHEMA \(relation.schema) TO \(relation.role)")
     return (relation.mayWrite ? [] : [access]) + (relation.isOwned ? [] : [alteration])
+      + (relation.mayCreateIndex || !relation.isOwned ? [] : [creation])
   }
 
   private var rowSecurity: [Hazard] {

@@ -50,6 +50,21 @@ final class Connection {
   var announcedProcessID: Int { Int(PQbackendPID(handle)) }
   var isInTransaction: Bool { [PQTRANS_INTRANS, PQTRANS_INERROR].contains(PQtransactionStatus(handle)) }
 
+  /// The variables that lead another of libpq's clients to the same server, as the same role.
+  var variables: [String: String] {
+    let options = PQconninfo(handle)
+    defer { PQconninfoFree(options) }
+    var variables: [String: String] = [:]
+    for option in ConnectionOption.all(in: options) { if let name = option.variable { variables[name] = option.value } }
+    for (name, value) in [
+      ("PGHOST", PQhost(handle)), ("PGHOSTADDR", PQhostaddr(handle)), ("PGPORT", PQport(handle)),
+      ("PGPASSWORD", PQpass(handle)),
+    ] {
+      variables[name] = value.map { String(cString: $0) }
+    }
+    return variables.filter { !$1.isEmpty && !["PGAPPNAME", "PGSERVICE"].contains($0) }
+  }
+
   func reportedSetting(_ name: String) -> String? { PQparameterStatus(handle, name).map { String(cString: $0) } }
 
   /// Notices, without waiting, that the server has hung up on an idle connection.
@@ -182,36 +197,40 @@ final class Connection {
   }
 
   /// libpq's own message is not used, since it repeats the server's last error with its DETAIL.
-  private var lost: StoreError { StoreError(.connectionLost, "the connection to Postgres was lost") }
+  private var lost: StoreError {
+    let complaint = String(cString: PQerrorMessage(handle))
+    guard !complaint.hasPrefix("out of memory"), !complaint.hasPrefix("cannot allocate memory") else {
+      return StoreError(
+        .other, "this process ran out of memory", hint: "nothing is lost: repeat the command with more memory")
+    }
+    return StoreError(.connectionLost, "the connection to Postgres was lost")
+  }
 
   private static func complaint(of handle: OpaquePointer?) -> String {
     String(String(cString: PQerrorMessage(handle)).prefix { $0 != "\n" })
   }
 }
 
-/// Byte strings laid end to end, to be lent to C as an array of pointers that ends in NULL.
+/// Byte strings, to be lent to C as an array of pointers that ends in NULL.
 private struct Buffers {
-  let lengths: [Int32]
-  private var bytes: [UInt8] = []
+  private let parts: [[UInt8]]
 
-  init(_ parts: [[UInt8]]) {
-    lengths = parts.map { Int32($0.count) }
-    bytes.reserveCapacity(parts.reduce(1) { $0 + $1.count })
-    for part in parts { bytes += part }
-    // So that an empty part, too, has an address.
-    bytes.append(0)
-  }
+  init(_ parts: [[UInt8]]) { self.parts = parts }
 
   init(cStrings: [String]) { self.init(cStrings.map { Array($0.utf8) + [0] }) }
 
+  var lengths: [Int32] { parts.map { Int32($0.count) } }
+
   func withPointers<Result>(_ body: ([UnsafePointer<CChar>?]) -> Result) -> Result {
-    bytes.withUnsafeBytes { bytes in
-      var next = bytes.baseAddress
-      let pointers = lengths.map { length in
-        defer { next = next?.advanced(by: Int(length)) }
-        return next?.assumingMemoryBound(to: CChar.self)
+    var pointers: [UnsafePointer<CChar>?] = []
+    func lend(from index: Int) -> Result {
+      guard index < parts.count else { return body(pointers + [nil]) }
+      // An empty part, too, needs an address.
+      return (parts[index].isEmpty ? [0] : parts[index]).withUnsafeBytes {
+        pointers.append($0.baseAddress?.assumingMemoryBound(to: CChar.self))
+        return lend(from: index + 1)
       }
-      return body(pointers + [nil])
     }
+    return lend(from: 0)
   }
 }

@@ -9,6 +9,11 @@ final class Server {
   /// Whether a pooler stands in between, so that nothing may outlast a transaction.
   let isPooled: Bool
   private(set) var depth = 0
+  /// The major version.
+  let version: Int
+  /// Whether the database has Citus.
+  let hasWorkers: Bool
+  var lockClock = LockClock()
   /// Whether `Settings.clientCheck` has to be repeated in each transaction.
   private let checksClient: Bool
   private let settings: [Settings: Statement]
@@ -19,13 +24,15 @@ final class Server {
     if connection.reportedSetting("server_encoding") == "SQL_ASCII" {
       connection = try Connection(to: address, encoding: "SQL_ASCII")
     }
+    let schema = address.schema.map { "SET LOCAL search_path = \(SQLText.quote($0)); " } ?? ""
     // The schemas of operator classes join the path, or `>` could disagree with ORDER BY on a type such as citext.
     let facts = try connection.execute(
       """
-      SELECT pg_backend_pid(), current_setting('server_version_num'), concat_ws(', ',
+      \(schema)SELECT pg_backend_pid(), current_setting('server_version_num'), concat_ws(', ',
         (SELECT string_agg(quote_ident(name), ', ') FROM unnest(current_schemas(false)) AS name),
         (SELECT string_agg(DISTINCT quote_ident(nspname), ', ') FROM pg_opclass
-         JOIN pg_namespace n ON n.oid = opcnamespace WHERE opcdefault AND nspname <> 'pg_catalog'))
+         JOIN pg_namespace n ON n.oid = opcnamespace WHERE opcdefault AND nspname <> 'pg_catalog')),
+        EXISTS (SELECT FROM pg_extension WHERE extname = 'citus')
       """)
     guard facts.integer(0, 1) >= 130000 else {
       throw StoreError(.unusable, "this server is older than Postgres 13", hint: "upgrade it first")
@@ -34,23 +41,31 @@ final class Server {
     isSandbox = access == .sandbox
     isPooled = facts.integer() != connection.announcedProcessID
     connection.namesStatements = !isPooled
-    if !isPooled { try connection.execute(Settings.pinning.sql) }
+    version = facts.integer(0, 1) / 10_000
+    hasWorkers = facts.text(0, 3) == "t"
+    if !isPooled { try connection.execute("\(Settings.pinning.sql); \(Settings.liftingTimeouts)") }
     // Servers before 14, and some systems, cannot do this. Behind a pooler, this only finds out.
     let watch = Settings.statement([Settings.clientCheck], isLocal: isPooled)
     let checksClient = (try? connection.execute(watch.sql)) != nil && isPooled
     self.checksClient = checksClient
     let path = facts.text(0, 2) ?? ""
+    var others = hasWorkers ? Workers.settings : []
+    if access == .reading || access == .planning { others.append(("transaction_read_only", "on")) }
+    if checksClient { others.append(Settings.clientCheck) }
+    if isPooled && version >= 17 { others.append(("transaction_timeout", "0")) }
     settings = Dictionary(
       uniqueKeysWithValues: Settings.allCases.map {
-        (
-          $0,
-          $0.statement(
-            searchPath: path, isPinned: connection.namesStatements,
-            isReadOnly: access == .reading || access == .planning, checksClient: checksClient)
-        )
+        ($0, $0.statement(searchPath: path, isPinned: connection.namesStatements, adding: others))
       })
     // A table with deferred checks pending cannot be altered.
-    if isSandbox { try connection.execute("\(Self.begin); SET CONSTRAINTS ALL IMMEDIATE") }
+    if isSandbox {
+      try connection.execute("\(Self.begin); SET CONSTRAINTS ALL IMMEDIATE")
+      try greetWorkers()
+    }
+  }
+
+  private func greetWorkers() throws {
+    if hasWorkers { try connection.finish(connection.send(Workers.opening)) }
   }
 
   private static let begin = "BEGIN ISOLATION LEVEL READ COMMITTED"
@@ -58,14 +73,17 @@ final class Server {
   /// Whether what is sent now would be a transaction of its own.
   var isIdle: Bool { depth == 0 && !isSandbox }
 
-  func prelude(_ settings: Settings) -> [Statement] { self.settings[settings].map { [$0] } ?? [] }
+  func prelude(_ settings: Settings) -> [Statement] {
+    [self.settings[settings], lockClock.timeout(for: settings)].compactMap(\.self)
+  }
 
   /// Runs statements as a unit, and returns the last one's result.
   @discardableResult
   func run(_ statements: [Statement], under settings: Settings = .general) throws -> QueryResult {
     // A failure must not take the sandbox with it.
-    if isSandbox && depth == 0 { return try transaction { try run(statements, under: settings) } }
-    let all = prelude(settings) + statements
+    let reachesWorkers = hasWorkers && settings != .catalog
+    if (isSandbox || reachesWorkers) && depth == 0 { return try transaction { try run(statements, under: settings) } }
+    let all = prelude(settings) + (reachesWorkers ? Workers.prelude(settings) : []) + statements
     let flight = try connection.send(all)
     try connection.finish(flight)
     return try connection.result(all.count - 1, of: flight)
@@ -117,14 +135,16 @@ final class Server {
     do {
       let opening = enter()
       try connection.execute(isOutermost ? start ?? opening : opening)
+      if isOutermost { try greetWorkers() }
       let result = try body()
       try connection.execute(closing)
       leave()
       try FaultInjection.step()
       return result
     } catch {
+      let explained = lockClock.explaining(error)
       abandon(to: outer)
-      throw error
+      throw explained
     }
   }
 
@@ -137,12 +157,16 @@ final class Server {
   /// The SQL that commits the innermost transaction. Once it has succeeded, the caller calls `leave`.
   var closing: String { depth == 1 && !isSandbox ? "COMMIT" : "RELEASE migrator_\(depth - 1)" }
 
-  func leave() { depth -= 1 }
+  func leave() {
+    depth -= 1
+    if depth == 0 { lockClock.stop() }
+  }
 
   /// Undoes the transactions inside `outer`. A failure here would only hide the error that led to it.
   func abandon(to outer: Int) {
     guard depth > outer else { return }
     depth = outer
+    if depth == 0 { lockClock.stop() }
     connection.land()
     guard connection.isInTransaction else { return }
     _ = try? connection.execute(isIdle ? "ROLLBACK" : "ROLLBACK TO migrator_\(outer); RELEASE migrator_\(outer)")

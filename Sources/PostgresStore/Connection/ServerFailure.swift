@@ -19,7 +19,7 @@ struct ServerFailure {
   fileprivate var kind: StoreError.Kind {
     switch state {
     case "55P03", "40P01", "40001": .busy
-    case "57P01", "57P02", "57P03", "25P03": .connectionLost
+    case "57P01", "57P02", "57P03", "57P05", "25P03", "25P04": .connectionLost
     case "25006": .unusable
     case "54000": .rejected
     case _ where state.hasPrefix("08"): .connectionLost

@@ -17,7 +17,7 @@ enum Settings: CaseIterable {
   static let clientCheck = ("client_connection_check_interval", "250ms")
 
   /// What decides a value's text, which rows are seen, and how long a statement may take.
-  private static let pinned = [
+  static let pinned = [
     ("DateStyle", "ISO, YMD"), ("TimeZone", "UTC"), ("IntervalStyle", "postgres"), ("extra_float_digits", "3"),
     ("bytea_output", "hex"), ("lc_monetary", "C"), ("array_nulls", "on"), ("xmloption", "content"),
     ("standard_conforming_strings", "on"), ("quote_all_identifiers", "off"), ("row_security", "off"), ("jit", "off"),
@@ -29,20 +29,22 @@ enum Settings: CaseIterable {
   /// A batch commits together with its checkpoint, so a crash that loses it loses nothing but time.
   static let unhurried = statement([("synchronous_commit", "off")])
 
+  /// The timeouts that only later servers have.
+  static let liftingTimeouts =
+    "SELECT set_config(name, '0', false) FROM pg_settings WHERE name IN ('idle_session_timeout', 'transaction_timeout')"
+
   /// For a connection that is ours alone, which then need not repeat them in every transaction.
   static var pinning: Statement { statement(pinned, isLocal: false) }
 
-  func statement(searchPath: String, isPinned: Bool, isReadOnly: Bool, checksClient: Bool) -> Statement {
+  func statement(searchPath: String, isPinned: Bool, adding others: [(String, String)]) -> Statement {
     let choices = (Self.unkeyedPlans + Self.indexScans + ["bitmapscan"]).map {
       ("enable_" + $0, allows($0) ? "on" : "off")
     }
-    var rest = [("search_path", self == .catalog ? "" : searchPath), ("lock_timeout", Self.lockTimeout)]
-    if isReadOnly { rest.append(("transaction_read_only", "on")) }
-    if checksClient { rest.append(Self.clientCheck) }
+    let rest = [("search_path", self == .catalog ? "" : searchPath), ("lock_timeout", Self.lockTimeout)] + others
     return Self.statement((isPinned ? [] : Self.pinned) + choices + rest)
   }
 
-  private func allows(_ plan: String) -> Bool {
+  func allows(_ plan: String) -> Bool {
     switch self {
     case .catalog, .general: true
     case .paging: Self.indexScans.contains(plan)

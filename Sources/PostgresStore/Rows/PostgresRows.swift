@@ -34,7 +34,9 @@ final class PostgresRows: RowAccess {
     try server.connection.forgetPreparedStatements(ifOver: 70)
     let query = "SELECT sum(pg_relation_size(reltoastrelid)) > 0, count(*) FROM tree JOIN pg_class USING (oid)"
     let storage = try server.run([Statement("\(Relation.tree) \(query)", selection.table.name.sql)])
-    queries = try RowQueries(selection, holdsLargeValues: storage.isTrue, isOneHeap: storage.integer(0, 1) == 1)
+    queries = try RowQueries(
+      selection, holdsLargeValues: storage.isTrue, isOneHeap: storage.integer(0, 1) == 1,
+      trailing: ["xmin", "ctid"].map { "\(SQLText.quote(selection.table.name.name)).\($0)" })
     if selection.key.isMoving { window = try PositionWindow(over: selection.table.name, on: server) }
   }
 
@@ -47,25 +49,21 @@ final class PostgresRows: RowAccess {
       try server.run([queries.key(atOffset: offset, in: range, before: $0)], under: .paging)
     }
     guard let rows = found?.rows else { return try key(from: queries.key(atOffset: offset, in: range)) }
-    return rows.count == 0 ? nil : key(ofRow: 0, in: rows)
+    return queries.firstKey(in: rows)
   }
 
   func read(_ page: Page, into batch: RowBatch) throws {
     current = nil
+    try server.lockClock.requireTimeLeft()
     let result = try reading { try fetch(page) }
     current = result
     if page.limit >= Self.readAheadLimit, result.count == page.limit, write == nil, outerDepth == nil, window == nil {
       var next = page
-      next.range.after = key(ofRow: result.count - 1, in: result)
+      next.range.after = queries.key(ofRow: result.count - 1, in: result)
       let statements = server.prelude(.paging) + [queries.read(next)]
       ahead = Request(page: next, flight: try server.connection.send(statements), position: statements.count - 1)
     }
-    batch.removeAll()
-    for row in 0..<result.count {
-      for (cell, codec) in queries.codecs.enumerated() {
-        batch.endCell(result.withBytes(row, cell) { codec.decode($0, into: &batch.bytes) })
-      }
-    }
+    queries.fill(batch, from: result)
   }
 
   func stage(_ batch: RowBatch, checkpoint: StateRecord?) throws {
@@ -167,16 +165,6 @@ final class PostgresRows: RowAccess {
   }
 
   private func key(from statement: Statement) throws -> RowKey? {
-    let result = try server.run([statement], under: .paging)
-    return result.count == 0 ? nil : key(ofRow: 0, in: result)
-  }
-
-  private func key(ofRow row: Int, in result: QueryResult) -> RowKey {
-    RowKey(
-      queries.selection.key.columns.indices.map { cell in
-        var bytes: [UInt8] = []
-        let type = result.withBytes(row, cell) { queries.codecs[cell].decode($0, into: &bytes) }
-        return Value(type ?? .text, bytes[...])
-      })
+    queries.firstKey(in: try server.run([statement], under: .paging))
   }
 }

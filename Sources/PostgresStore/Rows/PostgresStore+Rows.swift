@@ -5,28 +5,40 @@ extension PostgresStore: RowStore {
   package func rows(_ selection: RowSelection) throws -> any RowAccess {
     // A dry run compares the rows before and after, so nobody else may write them in between.
     if try server.isSandbox { try server.run(Self.locking(selection.table.name.sql, in: "SHARE ROW EXCLUSIVE")) }
-    return try PostgresRows(selection, in: self)
+    guard let shards = try Shards(of: selection.table.name, on: server) else {
+      return try PostgresRows(selection, in: self)
+    }
+    return try ShardedRows(selection, over: shards, in: self)
   }
 
   package func withConsistentRead(of tables: [TableName], _ body: () throws -> Void) throws {
-    // The locks come before the first query: a table that is rewritten after it would look empty.
-    let locks = tables.map { "LOCK TABLE \($0.sql) IN ACCESS SHARE MODE" }
-    let start = [
-      "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", "SET LOCAL lock_timeout = '\(Settings.lockTimeout)'",
-    ]
-    try server.transaction(startingWith: (start + locks).joined(separator: "; "), body)
+    let server = try server
+    let locked = server.isIdle ? tables : []
+    let start = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL lock_timeout = '\(Settings.lockTimeout)'"
+    try server.transaction(startingWith: start) {
+      // The locks come before the first query: a table that is rewritten after it would look empty.
+      if !locked.isEmpty {
+        try server.connection.execute("LOCK TABLE \(locked.map(\.sql).joined(separator: ", ")) IN ACCESS SHARE MODE")
+      }
+      try body()
+    }
   }
 
   package func lockExclusively(_ table: TableName) throws {
-    try server.run(Self.locking(table.sql, in: "ACCESS EXCLUSIVE"))
+    let server = try server
+    let statements = Self.locking(table.sql, in: "ACCESS EXCLUSIVE", queueing: server.lockClock.queueing)
+    try server.run(Array(statements[..<2]))
+    let start = ContinuousClock.now
+    try server.run(Array(statements[2...]))
+    server.lockClock.run(since: start)
   }
 
   /// Autovacuum yields only to a request that has waited for `deadlock_timeout`. So the longer wait is made for a
   /// lock that holds up no reader or writer, and the strong lock is asked for briefly.
-  static func locking(_ table: String, in mode: String) -> [Statement] {
+  static func locking(_ table: String, in mode: String, queueing: String = Settings.lockTimeout) -> [Statement] {
     [
-      Settings.statement([("lock_timeout", "3s")]), Statement("LOCK TABLE \(table) IN SHARE UPDATE EXCLUSIVE MODE"),
-      Settings.statement([("lock_timeout", Settings.lockTimeout)]), Statement("LOCK TABLE \(table) IN \(mode) MODE"),
+      Statement("SET LOCAL lock_timeout = '3s'"), Statement("LOCK TABLE \(table) IN SHARE UPDATE EXCLUSIVE MODE"),
+      Statement("SET LOCAL lock_timeout = '\(queueing)'"), Statement("LOCK TABLE \(table) IN \(mode) MODE"),
     ]
   }
 

@@ -9,9 +9,9 @@ enum QuietUpdate {
   /// The classes of SQLSTATE that are about locks, privileges and resources, and never about a row.
   private static let passedOn = "'{08, 25, 40, 42, 53, 55, 57, 58}'"
 
-  /// `update` reads its arrays from `staged`, and returns a row for each that it wrote. The last statement's result is
+  /// `update` reads its arrays from the query that `source` names, and returns a row for each that it wrote. The last statement's result is
   /// for `refusal`.
-  static func statements(running update: String, from staging: Staging) -> [Statement] {
+  static func statements(running update: String, after source: String, from staging: Staging) -> [Statement] {
     // Only a constraint's own message is known to quote no value. A deferred one would fail outside the block.
     let block = """
       #variable_conflict use_column
@@ -23,7 +23,7 @@ enum QuietUpdate {
       BEGIN
         BEGIN
           SET CONSTRAINTS ALL IMMEDIATE;
-          WITH staged AS MATERIALIZED (\(staging.reading)), written AS (\(update))
+          WITH \(source), written AS (\(update))
           SELECT count(*) INTO migrator_written FROM written;
         EXCEPTION WHEN OTHERS OR assert_failure THEN
           IF left(SQLSTATE, 2) = ANY (\(passedOn)) THEN RAISE; END IF;

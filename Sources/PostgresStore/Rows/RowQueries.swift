@@ -1,7 +1,7 @@
 import FieldCrypto
 import StoreAPI
 
-/// The SQL that reads one selection. A page's row is the batch's cells, then, if it may be written, its `xmin` and `ctid`.
+/// The SQL that reads one selection. A page's row is the batch's cells, then, if it may be written, what its writer needs.
 struct RowQueries {
   let selection: RowSelection
   /// The present type of each key and column cell.
@@ -11,12 +11,12 @@ struct RowQueries {
   /// False for a partitioned table, in which a `ctid` repeats.
   let isOneHeap: Bool
   private let table: String
-  private let order: String
-  private let cells: [String]
+  let order: String
+  let cells: [String]
   /// A row's size in bytes; nil where no value is large enough to be stored out of line.
   private let size: String?
 
-  init(_ selection: RowSelection, holdsLargeValues: Bool, isOneHeap: Bool) throws {
+  init(_ selection: RowSelection, holdsLargeValues: Bool, isOneHeap: Bool, trailing: [String]) throws {
     self.isOneHeap = isOneHeap
     let catalog = selection.table
     let columns = try (selection.key.names + selection.columns.map(\.name)).map { name in
@@ -40,7 +40,7 @@ struct RowQueries {
     order = zip(names, selection.key.columns).map { $0 + $1.collate }.joined(separator: ", ")
     cells =
       names + selection.conditions.map { "CASE WHEN \(SQLText.enclose($0)) THEN 1 END" }
-      + (selection.columns.contains(where: \.isWritable) ? ["\(qualifier).xmin", "\(qualifier).ctid"] : [])
+      + (selection.columns.contains(where: \.isWritable) ? trailing : [])
     // Any other type tells its compressed size alone without being fetched, hence the margin.
     let sizes = zip(names, types).map { name, type in
       "coalesce(\(type.isText || type.encoding == .blob ? "octet_length(\(name))" : "16::int8 * pg_column_size(\(name))"), 0)"
@@ -87,13 +87,33 @@ struct RowQueries {
     return statement
   }
 
+  func key(ofRow row: Int, in result: QueryResult) -> RowKey {
+    RowKey(
+      selection.key.columns.indices.map { cell in
+        var bytes: [UInt8] = []
+        let type = result.withBytes(row, cell) { codecs[cell].decode($0, into: &bytes) }
+        return Value(type ?? .text, bytes[...])
+      })
+  }
+
+  func firstKey(in result: QueryResult) -> RowKey? { result.count == 0 ? nil : key(ofRow: 0, in: result) }
+
+  func fill(_ batch: RowBatch, from result: QueryResult) {
+    batch.removeAll()
+    for row in 0..<result.count {
+      for (cell, codec) in codecs.enumerated() {
+        batch.endCell(result.withBytes(row, cell) { codec.decode($0, into: &batch.bytes) })
+      }
+    }
+  }
+
   private func select(_ list: String, in range: KeyRange, before end: Int?, ending: String) -> Statement {
     var statement = query(list, in: range, before: end, order: order, ending: ending)
     statement.isRepeated = true
     return statement
   }
 
-  private func query(
+  func query(
     _ list: String, in range: KeyRange, before end: Int? = nil, order ordering: String?, ending: String = ""
   ) -> Statement {
     var statement = Statement("")

@@ -25,7 +25,7 @@ struct Staging {
     ])
   }
 
-  var reading: String { "SELECT number, cells FROM \(table)" }
+  var reading: String { "staged AS MATERIALIZED (SELECT number, cells FROM \(table))" }
 
   var emptying: String { "DELETE FROM \(table)" }
 

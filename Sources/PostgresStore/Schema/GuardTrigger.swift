@@ -22,7 +22,8 @@ struct GuardTrigger {
     }
     let function = """
       CREATE OR REPLACE FUNCTION \(Self.function)() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN \
-      RAISE check_violation USING MESSAGE = 'migrator: plaintext may not be written into ' || TG_ARGV[0]; END $$
+      RAISE check_violation USING MESSAGE = format('migrator: %s may not be written into %s', \
+      coalesce(TG_ARGV[1], 'plaintext'), TG_ARGV[0]); END $$
       """
     return [function] + events.map { creation(for: $0, of: shape) }
   }
@@ -38,8 +39,9 @@ struct GuardTrigger {
     let subject =
       "\(table) (\(shape.watchedColumns.joined(separator: ", ")))"
       + (shape.indexes?.isEmpty == false ? ", nor a value without its blind index" : "")
+    let arguments = [subject] + (shape.fences == nil ? [] : ["a value of the form that is being removed"])
     return "CREATE TRIGGER \(name(for: event)) AFTER \(event) ON \(table.sql) FOR EACH ROW "
       + "WHEN (\(conditions.isEmpty ? "false" : conditions.joined(separator: " OR "))) "
-      + "EXECUTE FUNCTION \(Self.function)(\(SQLText.literal(subject)))"
+      + "EXECUTE FUNCTION \(Self.function)(\(arguments.map(SQLText.literal).joined(separator: ", ")))"
   }
 }

@@ -17,6 +17,8 @@ struct PostgresDialect: TableDialect {
 
   var bracketsQuote: Bool { false }
 
+  func isBinaryDocument(_ column: String) -> String? { nil }
+
   /// Before Postgres 17 partitions take no identity column, and a serial would need a grant to each role that inserts.
   var keyRemedy: String {
     if isPartitionedByExpression { return repartitioning }

@@ -23,7 +23,7 @@ extension PostgresStore {
         migrator_fit boolean := false;
       BEGIN
         BEGIN
-          migrator_fit := NOT EXISTS (SELECT FROM \(table.name.sql) AS t WHERE NOT \(type.fits(type.input(from: edit.text(in: column)))));
+          migrator_fit := NOT EXISTS (SELECT 1 FROM \(table.name.sql) AS t WHERE NOT \(type.fits(type.input(from: edit.text(in: column)))));
         EXCEPTION WHEN OTHERS THEN NULL;
         END;
         FOR migrator_row IN SELECT \(label) AS key, \(column) AS value FROM \(table.name.sql) AS t WHERE NOT migrator_fit LOOP

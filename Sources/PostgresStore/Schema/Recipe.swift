@@ -19,6 +19,28 @@ struct Recipe {
   /// Whether it may read a column's value, and so gain or lose casts when the type changes.
   var followsTypes: Bool { ![.index, .statistics, .foreignKey].contains(dependent.kind) }
 
+  typealias Steps = (now: [String], later: [String])
+
+  /// How to make it with no lock over a read of the table. Nil for what must hold throughout, as uniqueness must, and for
+  /// what has partitions.
+  var inTwoSteps: Steps? {
+    guard !trimmings.contains(where: { $0.hasPrefix("DO ") }), !creation.contains(" ON ONLY ") else { return nil }
+    if dependent.kind == .foreignKey, !creation.hasSuffix(" NOT VALID") {
+      return (
+        [creation + " NOT VALID"] + trimmings,
+        [removal.replacing(" DROP CONSTRAINT ", with: " VALIDATE CONSTRAINT ", maxReplacements: 1)]
+      )
+    }
+    guard dependent.kind == .index, creation.hasPrefix("CREATE INDEX "), removal.hasPrefix("DROP INDEX ") else {
+      return nil
+    }
+    let steps = [
+      removal.replacing("DROP INDEX ", with: "DROP INDEX CONCURRENTLY IF EXISTS ", maxReplacements: 1),
+      creation.replacing("CREATE INDEX ", with: "CREATE INDEX CONCURRENTLY ", maxReplacements: 1).stableWhenReparsed,
+    ]
+    return ([], steps + trimmings)
+  }
+
   init?(for dependent: Dependent, mayCascade: Bool, _ server: Server) throws {
     if dependent.isRebuiltByServer && !dependent.isOwned { return nil }
     let query: String

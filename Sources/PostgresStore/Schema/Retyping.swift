@@ -39,7 +39,13 @@ struct Retyping {
     return shared + own.filter { $0.before != $0.after }
   }
 
-  var change: SchemaChange {
+  /// With `putsOff`, what needs no lock is left for afterwards. A table that is rewritten gains little by that.
+  func change(of bytes: Int, putsOff: Bool) -> SchemaChange {
+    let later =
+      putsOff && !rewrites && !hasDefaultTablespace
+      ? recipes.compactMap { recipe in recipe.inTwoSteps.map { (recipe.name, $0) } } : []
+    let steps = Dictionary(later) { first, _ in first }
+    let atOnce = recipes.filter { steps[$0.name] == nil }
     let removals =
       recipes.reversed().map(\.removal) + defaults.filter { $0.expression != nil }.map { $0.altering("DROP DEFAULT") }
     let alterations = [edits.compactMap(retyping), edits.filter(\.isUndo).flatMap(options)].filter { !$0.isEmpty }.map {
@@ -50,14 +56,23 @@ struct Retyping {
     }
     let newDefaults = defaults.compactMap { item in newExpression(of: item).map { item.altering("SET DEFAULT \($0)") } }
     var change = SchemaChange(
-      on: table, edits, statements: removals + alterations + storage + newDefaults + creations, lock: lock)
+      on: table, edits, statements: removals + alterations + storage + newDefaults + creations(splitting: steps),
+      lock: lock(making: atOnce))
     change.rewritesTable = rewrites
+    change.followUp = later.flatMap(\.1.later)
+    if rewrites || atOnce.contains(where: { $0.dependent.kind == .index || $0.isRefreshed }) {
+      change.seconds = Double(bytes) / LockClock.rewriteRate
+    } else if atOnce.contains(where: { $0.dependent.kind == .foreignKey }) {
+      change.seconds = Double(bytes) / LockClock.scanRate
+    }
     return change
   }
 
-  private var creations: [String] {
-    let statements = recipes.flatMap { [original(of: $0.name, now: $0.creation) ?? $0.creation] + $0.trimmings }
-      .map(\.stableWhenReparsed)
+  private func creations(splitting steps: [String: Recipe.Steps]) -> [String] {
+    let statements = recipes.flatMap {
+      steps[$0.name]?.now ?? [original(of: $0.name, now: $0.creation) ?? $0.creation] + $0.trimmings
+    }
+    .map(\.stableWhenReparsed)
     guard hasDefaultTablespace, !statements.isEmpty else { return statements }
     // An object that names no tablespace is in the database's, not in the role's.
     return ["SET LOCAL default_tablespace = ''"] + statements + ["SET LOCAL default_tablespace TO DEFAULT"]
@@ -67,7 +82,7 @@ struct Retyping {
     edits.contains { $0.isUndo || $0.isBinary == true || $0.type?.needsRewriteToWiden == true }
   }
 
-  private var lock: String {
+  private func lock(making recipes: [Recipe]) -> String {
     let keys = recipes.filter { $0.dependent.kind == .foreignKey }
     let work = [
       (rewrites, "the table is rewritten"),

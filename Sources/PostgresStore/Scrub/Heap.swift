@@ -38,10 +38,20 @@ struct Heap: Decodable {
       SELECT oid::regclass::text AS name, pg_relation_filenode(oid)::text AS file, relkind = 'm' AS is_view,
         relispopulated AS is_populated, pg_has_role(relowner, 'USAGE')
         OR pg_has_role((SELECT datdba FROM pg_database WHERE datname = current_database()), 'USAGE')
-        OR coalesce(pg_has_role(to_regrole('pg_maintain'), 'USAGE'), false) AS is_ours
+        OR \(server.version >= 17 ? "has_table_privilege(oid, 'MAINTAIN')" : "false") AS is_ours
       FROM pg_class WHERE oid IN (\(query.sql)) AND relkind IN ('r', 'p', 'm') ORDER BY oid
       """
     return try server.fetch(Heap.self, query)
+  }
+
+  func isBeingVacuumed(on server: Server) throws -> Bool {
+    let query =
+      "SELECT EXISTS (SELECT FROM pg_locks WHERE relation = $1::text::regclass AND granted AND mode = 'ShareUpdateExclusiveLock')"
+    return try server.run([Statement(query, name)]).isTrue
+  }
+
+  func bytes(on server: Server) throws -> Int {
+    try server.run([Statement("SELECT pg_total_relation_size($1::text::regclass)", name)]).integer()
   }
 
   /// Waits for a running VACUUM or ANALYZE to end, which autovacuum does when asked. The application is not held up.

@@ -23,6 +23,11 @@ struct LockLimit {
     try watching { try server.runAlone(sql, under: timeouts) }
   }
 
+  /// For a program whose locks are brief once it has them.
+  var queueingOnly: [(String, String)] {
+    [("statement_timeout", "0"), ("idle_in_transaction_session_timeout", "0"), timeouts[1]]
+  }
+
   /// The wait for the lock ends first, so that a busy table is tried again, and not taken for a large one.
   private var timeouts: [(String, String)] {
     let queueing = min(Self.longestQueueing, (seconds ?? .infinity) * 0.6)

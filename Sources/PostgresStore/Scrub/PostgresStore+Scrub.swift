@@ -4,7 +4,9 @@ import Wording
 extension PostgresStore: ScrubStore {
   package func scrub(_ request: ScrubRequest, wait: (String) throws -> Void) throws -> ScrubResult {
     try withoutActuallyEscaping(wait) {
-      try Scrub(server: server, lockLimit: request.lockLimit, wait: $0).perform(request)
+      let scrub = try Scrub(server: server, lockLimit: request.lockLimit, wait: $0)
+      scrub.claim = claim
+      return try scrub.perform(request)
     }
   }
 
@@ -19,8 +21,11 @@ extension PostgresStore: ScrubStore {
   }
 
   package func refreshCopies(of table: TableName) throws -> [Finding] {
-    try Scrub(server: server, lockLimit: nil) { throw StoreError(.busy, $0) }.refreshViews(of: table)
+    try Scrub(server: server, lockLimit: lockLimit) { throw StoreError(.busy, $0) }.refreshViews(of: table)
   }
 
-  package func clearInterruptedScrub() throws { try Staging.dropAll(on: server) }
+  package func clearInterruptedScrub(of tables: [TableName]) throws {
+    try Staging.dropAll(on: server)
+    try Repack.clear(tables, within: LockLimit(server: server, seconds: lockLimit))
+  }
 }

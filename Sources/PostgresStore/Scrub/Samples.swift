@@ -71,7 +71,7 @@ struct Samples {
   /// ANALYZE also keeps them where it finds nothing to sample: in an empty table, in a partial index that no row
   /// meets, and for the heirs of a table that has none any more.
   private func areStale(_ columns: [String]?) throws -> Bool {
-    let isEmpty = try !heap.isPopulated || server.run("SELECT NOT EXISTS (SELECT FROM \(heap.name))").isTrue
+    let isEmpty = try !heap.isPopulated || server.run("SELECT NOT EXISTS (SELECT 1 FROM \(heap.name))").isTrue
     let isWanted = columns.map { "attname IN (\($0.map(SQLText.literal).joined(separator: ", ")))" } ?? "true"
     let query = """
       WITH wanted AS (SELECT * FROM pg_attribute WHERE attrelid = $1::text::regclass AND \(isWanted))

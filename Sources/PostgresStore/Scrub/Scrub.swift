@@ -6,10 +6,18 @@ import Wording
 /// VACUUM and ANALYZE only warn when they skip a table, so each step is judged by its effect. A step that fails is a
 /// shortfall of its table, and the others go on.
 final class Scrub {
+  /// A rewrite that is estimated to take longer is made online, where it can be.
+  private static let unnoticed = 0.1
+  private static let onlineAttempts = 3
+  /// One that is estimated to take this many times the limit would only hold up the application for nothing.
+  private static let hopeless = 20.0
+
   private let server: Server
   private let limit: LockLimit
   private let wait: (String) throws -> Void
   private var shortfalls: [ScrubResult.Shortfall] = []
+  /// The connection whose open transaction pg_repack would wait for.
+  var claim: RunnerClaim?
 
   init(server: Server, lockLimit: Double?, wait: @escaping (String) throws -> Void) {
     self.server = server
@@ -26,6 +34,15 @@ final class Scrub {
       try rewrite(catalog, since: mark, for: nil)
     }
     for target in request.targets {
+      if let shards = try Shards(of: target.table, on: server) {
+        try step(
+          "the shards of \(target.table) keep old values", for: target.table,
+          alternative: "spread the table over more workers"
+        ) {
+          try patiently(ShardScrub(shards, within: limit).perform)
+        }
+        continue
+      }
       for part in try Heap.parts(of: target.table.sql, on: server) { try rewrite(part, since: mark, for: target.table) }
     }
     try checkpoint()
@@ -45,14 +62,19 @@ final class Scrub {
   }
 
   func refreshViews(of table: TableName) throws -> [Finding] {
-    for view in try StoredCopies(server: server).views(of: table) { try refresh(view, for: table) }
+    for view in try StoredCopies(server: server).views(of: table) {
+      guard try !refresh(view, for: table), shortfalls.last?.needsLongerLock == true else { continue }
+      shortfalls[shortfalls.count - 1].finding = Finding(
+        .lockTooLong, "\(view.name) still holds ciphertext: a refresh would lock it for too long",
+        remedy: "in a quiet hour: REFRESH MATERIALIZED VIEW \(view.name)")
+    }
     return shortfalls.map(\.finding)
   }
 
   /// Leaves the old values only in dead rows, and returns the files that hold those.
   private func replaceCopies(of targets: [ScrubRequest.Target]) throws -> ScrubMark {
     let catalogs = try Heap.statistics(on: server)
-    var mayHoldSamples = try catalogs.allSatisfy(\.isOurs) || Samples.wereDeleted(on: server)
+    var mayHoldSamples = try server.hasWorkers || catalogs.allSatisfy(\.isOurs) || Samples.wereDeleted(on: server)
     var parts: [Heap] = []
     for target in targets {
       let own = try Heap.parts(of: target.table.sql, on: server)
@@ -127,8 +149,16 @@ final class Scrub {
     if try isClean() { return }
     let vacuum = "VACUUM FULL \(heap.name)"
     let byHand = "once older transactions have ended, run as the database's owner: \(vacuum)"
-    try step("\(heap.name) keeps old values in its files", for: table, alternative: byHand) {
+    let online =
+      table == nil
+      ? "" : "install pg_repack, the extension and a client of its version, which need a key and no pooler; or, "
+    try step("\(heap.name) keeps old values in its files", for: table, alternative: online + byHand) {
       guard heap.isOurs else { throw StoreError(.other, "this role may not rewrite it", hint: Advice(byHand)) }
+      if let table, let seconds = limit.seconds {
+        let estimate = try Double(heap.bytes(on: server)) / LockClock.rewriteRate
+        if estimate > min(seconds, Self.unnoticed), try repack(heap, of: table) { return }
+        if estimate > Self.hopeless * seconds { throw LockLimit.Exceeded(seconds: seconds) }
+      }
       while true {
         while let holder = try horizon.holder(ofCatalog: heap.name.hasPrefix("pg_")) { try wait(holder) }
         try patiently {
@@ -139,6 +169,22 @@ final class Scrub {
         try wait("an older transaction still needs its old rows")
       }
     }
+  }
+
+  /// It copies only the rows that are live, however old a transaction is about. Returns whether the table has a new file.
+  private func repack(_ heap: Heap, of table: TableName) throws -> Bool {
+    guard let repack = try Repack(on: server), try repack.takes(heap) else { return false }
+    try claim?.connection.execute("SET LOCAL application_name = 'pg_repack'")
+    defer { _ = try? claim?.connection.execute("SET LOCAL application_name TO DEFAULT") }
+    for _ in 1...Self.onlineAttempts {
+      try patiently { try heap.awaitMaintenance(on: server) }
+      let file = try Heap.parts(of: heap.name, on: server).first?.file
+      let succeeded = try repack.rewrite(heap, within: limit, wait: wait)
+      try patiently { try Repack.clear([table], within: limit) }
+      if succeeded, try Heap.parts(of: heap.name, on: server).first?.file != file { return true }
+      try wait("pg_repack could not get its lock on \(heap.name)")
+    }
+    return false
   }
 
   /// The replaced files are emptied at once; a checkpoint removes them.

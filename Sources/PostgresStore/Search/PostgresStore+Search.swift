@@ -21,7 +21,7 @@ extension PostgresStore: SearchStore {
           WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped) AS columns
       FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
       JOIN pg_class root ON root.oid = coalesce(pg_partition_root(c.oid), c.oid)
-      WHERE c.relkind = 'r' AND nspname !~ '^pg_' AND nspname NOT IN ('information_schema', '\(Self.schema)')
+      WHERE c.relkind = 'r' AND nspname !~ '^pg_' AND nspname NOT IN (\(Self.otherSchemas))
       ORDER BY nspname, c.relname
       """
     return try server.fetch(StoredTable.self, Statement(query))
@@ -45,13 +45,18 @@ extension PostgresStore: SearchStore {
     let names = key.names.map(SQLText.quote)
     let order = zip(names, key.columns).map { $0 + $1.collate }.joined(separator: ", ")
     let previous = names.map { "lag(\($0)) OVER walk" }.joined(separator: ", ")
-    let query = """
-      SELECT abs((SELECT count(*) FROM \(table.name.sql) TABLESAMPLE SYSTEM (100)) - count(*)) FROM (
+    func query(_ table: String) -> String {
+      """
+      SELECT abs((SELECT count(*) FROM \(table) TABLESAMPLE SYSTEM (100)) - count(*)) FROM (
         SELECT num_nulls(\(names.joined(separator: ", "))) = 0 AND coalesce((\(order)) > (\(previous)), true) AS is_in_order
-        FROM \(table.name.sql) WINDOW walk AS (ORDER BY \(order))) AS walked
+        FROM \(table) WINDOW walk AS (ORDER BY \(order))) AS walked
       WHERE is_in_order
       """
-    return try server.run(query, under: .paging).integer()
+    }
+    guard let shards = try Shards(of: table.name, on: server) else {
+      return try server.run(query(table.name.sql), under: .paging).integer()
+    }
+    return try shards.countRowsOutOfReach(query)
   }
 
   /// Returns how many bytes came, or nil once the search is over.
@@ -83,7 +88,9 @@ extension PostgresStore: SearchStore {
   }
 
   private func sampling(of table: TableName) throws -> String {
-    let bytes = try server.run([Statement("SELECT pg_relation_size($1::text::regclass)", table.sql)]).integer()
+    let bytes =
+      try Shards(of: table, on: server)?.total(of: "pg_relation_size(oid)")
+      ?? server.run([Statement("SELECT pg_relation_size($1::text::regclass)", table.sql)]).integer()
     if bytes <= Self.sampledBytes { return "" }
     return "TABLESAMPLE SYSTEM (\(100 * Double(Self.sampledBytes) / Double(bytes))) REPEATABLE (0)"
   }

@@ -48,7 +48,7 @@ extension PostgresStore: StateStore {
   }
 
   package func hasRecord(named name: String, in table: StateTable) throws -> Bool {
-    try server.run([Statement("SELECT FROM \(table.sql) WHERE name = $1::text", name)]).count > 0
+    try server.run([Statement("SELECT 1 FROM \(table.sql) WHERE name = $1::text", name)]).count > 0
   }
 
   package func put(_ record: StateRecord) throws {

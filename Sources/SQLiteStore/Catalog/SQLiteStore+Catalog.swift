@@ -14,6 +14,10 @@ extension SQLiteStore: CatalogStore {
     catalog.identity = file.path
     catalog.foldsCase = true
     catalog.longestValue = connection.longestValue
+    catalog.logBytes =
+      try isInWALMode()
+      ? min(Int(turns.pagesPerCheckpoint), 200 * connection.integer("PRAGMA page_count"))
+        * connection.integer("PRAGMA page_size") : 0
     catalog.scrubbedBytes = try connection.integer("PRAGMA page_count") * connection.integer("PRAGMA page_size")
     if try connection.isCoreDataStore() {
       catalog.hazards.append(

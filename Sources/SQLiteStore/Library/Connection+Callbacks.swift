@@ -18,6 +18,7 @@ extension Connection {
 
   /// Runs a script that may touch no file. An error gives its line, and none of its text, which holds values.
   func load(script: Data) throws {
+    try defineUnistr()
     try authorizing { action, file, _ in
       action != SQLITE_ATTACH || file == ""
     } during: {

@@ -16,6 +16,13 @@ extension StoreError {
       self.init(.unusable, message, hint: "check this user's permissions on the file and on its folder")
     case SQLITE_FULL, SQLITE_IOERR:
       self.init(.other, message, hint: "check the disk and its free space, then repeat the command; nothing is lost")
+    case SQLITE_CORRUPT where message.hasPrefix("malformed database schema") && message.hasSuffix("syntax error"):
+      self.init(
+        .unusable,
+        "the schema has syntax that SQLite \(String(cString: sqlite3_libversion())) does not know: \(message)",
+        hint: "use a SQLite library as new as the application's, as through LD_LIBRARY_PATH")
+    case SQLITE_NOMEM:
+      self.init(.other, "this process ran out of memory", hint: "nothing is lost: repeat the command with more memory")
     case SQLITE_CORRUPT:
       self.init(.other, message, hint: "see what `PRAGMA integrity_check` says, and restore a backup if need be")
     default:

@@ -17,5 +17,12 @@ struct SQLiteDialect: TableDialect {
 
   func pads(_ type: ColumnType) -> Bool { false }
 
+  func isBinaryDocument(_ column: String) -> String? {
+    let name = SQLText.quote(column)
+    // The low half of JSONB's first byte is the type: 11 for an array, 12 for an object. `[` and `{` end in 11 too.
+    return
+      "(typeof(\(name)) = 'blob' AND substr(hex(substr(\(name), 1, 1)), 2) IN ('B', 'C') AND NOT json_valid(CAST(\(name) AS text)))"
+  }
+
   func hasOneMeaning(_ type: ColumnType) -> Bool { false }
 }

@@ -22,10 +22,10 @@ extension SQLiteStore: ScrubStore {
       findings = try patiently(vacuum)
       findings += try patiently { try anchors.renumbered(among: sparse) }
     } catch {
-      try? clearInterruptedScrub()
+      try? removeAnchors()
       throw error
     }
-    try patiently(clearInterruptedScrub)
+    try patiently(removeAnchors)
     guard try patiently(isInWALMode) else { return findings }
     try patiently(emptyWAL)
     return findings + leftoverJournal()
@@ -60,7 +60,9 @@ extension SQLiteStore: ScrubStore {
   /// SQLite has no materialized views.
   package func refreshCopies(of table: TableName) -> [Finding] { [] }
 
-  package func clearInterruptedScrub() throws {
+  package func clearInterruptedScrub(of tables: [TableName]) throws { try removeAnchors() }
+
+  private func removeAnchors() throws {
     let anchors = RowidAnchors(connection: connection)
     if try !anchors.installed().isEmpty { try transaction(anchors.remove) }
   }

@@ -18,6 +18,14 @@ package struct Catalog: Sendable {
   package var sharesSnapshotDirectory = false
   /// The size of what a scrub copies whichever tables it is for; nil where it copies those tables alone.
   package var scrubbedBytes: Int?
+  /// Bytes a second, where a rewrite keeps the application out of one table.
+  package var rewriteRate: Double?
+  /// Whether a scrub can do without such a lock.
+  package var scrubsOnline = false
+  /// How large the write-ahead log may grow, however little is written.
+  package var logBytes = 0
+  /// How many large values a row can hold.
+  package var widestRow = Int.max
   /// What applies whichever tables are listed.
   package var hazards: [Hazard] = []
   /// The tables described so far.

@@ -17,6 +17,8 @@ package struct Hazard: Sendable {
     case alteration
     /// Only if a column is added.
     case addedColumn
+    /// Only if an index is built.
+    case addedIndex
   }
 
   /// The fields that a blocker lets go on, so that a migration that has begun can end.

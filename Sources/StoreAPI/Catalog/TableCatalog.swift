@@ -20,6 +20,8 @@ package struct TableCatalog: Sendable {
   package var isPartOfAnother = false
   /// The space that it takes with its indexes, where the catalog knows.
   package var bytes = 0
+  /// Whether its rows could not be gone through within the limit on a lock.
+  package var outlastsLock = false
   /// Its schema and what hangs on it, as text that only changes when they do.
   package var definition = ""
 

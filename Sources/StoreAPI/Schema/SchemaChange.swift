@@ -8,6 +8,14 @@ package struct SchemaChange: Sendable {
   package var rewritesTable = false
   /// False for what cannot run in a transaction. Such a change must be safe to repeat.
   package var isTransactional = true
+  /// About how long the lock keeps the application out. Nil for an instant, or where nothing is estimated.
+  package var seconds: Double?
+  /// Of a change that is not transactional: the statements that hold up nobody. Each of the others has a brief lock.
+  package var onlineStatements: Set<String> = []
+  /// What removes the scaffolding of such a change, if it fails.
+  package var cleanUp: String?
+  /// What is left for after the lock: each of these holds up nobody, and is safe to repeat.
+  package var followUp: [String] = []
 
   package init(on table: TableName, _ edits: [SchemaEdit], statements: [String], lock: String) {
     self.table = table
@@ -20,6 +28,6 @@ package struct SchemaChange: Sendable {
 extension SchemaChange: Encodable {
   private enum CodingKeys: String, CodingKey {
     case statements = "sql"
-    case lock, rewritesTable
+    case lock, rewritesTable, seconds, followUp
   }
 }

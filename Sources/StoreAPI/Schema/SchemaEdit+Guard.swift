@@ -2,6 +2,21 @@ import FieldCrypto
 import Wording
 
 extension SchemaEdit {
+  package struct Fence: Equatable, Codable, Sendable {
+    package enum Barred: Equatable, Codable, Sendable {
+      case anyValue, anyButEmpty
+      case text(start: String, inside: String)
+    }
+
+    package var column: String
+    package var barred: Barred
+
+    package init(_ column: String, against barred: Barred) {
+      self.column = column
+      self.barred = barred
+    }
+  }
+
   /// Triggers that refuse new plaintext, and any value without its blind index.
   package struct Guard: Equatable, Codable, Sendable {
     /// Columns that hold ciphertext in every row.
@@ -16,13 +31,16 @@ extension SchemaEdit {
     package var emptyColumns: [String]? = []
     /// The plaintext beside twins, which `finalize` has emptied.
     package var emptiedColumns: [String]? = []
+    /// What is kept out while a pass shows, with no lock, that there is none of it.
+    package var fences: [Fence]?
 
     package init() {}
 
     package var isStrict: Bool { indexes != nil }
 
     package var watchedColumns: [String] {
-      (columns + conditionalColumns + sortedIndexes.map(\.key) + (emptiedColumns ?? [])).uniqued()
+      (columns + conditionalColumns + sortedIndexes.map(\.key) + (emptiedColumns ?? []) + (fences ?? []).map(\.column))
+        .uniqued()
     }
 
     private var sortedIndexes: [(key: String, value: String)] { (indexes ?? [:]).sorted { $0.key < $1.key } }
@@ -94,7 +112,17 @@ extension SchemaEdit.Guard {
       let wasEmpty = isUpdate ? ["OLD.\(SQLText.quote(column)) IS NULL"] : []
       return refusal("\(column) has moved to its twin, and takes no plaintext", when: [hasValue(column)] + wasEmpty)
     }
-    return plaintext + unindexed + refilled
+    let fenced = (fences ?? []).map { fence in
+      let value = "NEW.\(SQLText.quote(fence.column))"
+      let isBarred =
+        switch fence.barred {
+        case .anyValue: "\(value) IS NOT NULL"
+        case .anyButEmpty: "length(\(value)) > 0"
+        case .text(let start, let inside): tests.matches(value, start, inside)
+        }
+      return refusal("\(fence.column) is being changed", when: [isBarred] + changes(fence.column))
+    }
+    return plaintext + unindexed + refilled + fenced
   }
 
   /// A condition that every stored row meets which it would have refused. A few others may meet it too.

@@ -65,6 +65,10 @@ package struct SchemaEdit: Equatable, Codable, Sendable {
   /// The migration that made it, if that converts a field which an earlier one has encrypted.
   package var conversion: Int?
   package var redefinitions: [Redefinition]?
+  /// What has yet to be built or validated, now that the lock is gone.
+  package var followUp: [String]?
+  /// The name of a NOT NULL that was dropped, where such constraints have names.
+  package var constraintName: String?
   package var isUndo = false
 
   package init(
@@ -88,6 +92,9 @@ package struct SchemaEdit: Equatable, Codable, Sendable {
 
   /// Whether `name` is a column's.
   package var isOfColumn: Bool { ![.dropCheck, .index, .guard].contains(kind) }
+
+  /// Whether making it reads or rewrites every row.
+  package var readsEveryRow: Bool { isUndo && [.dropCheck, .widen, .allowNull].contains(kind) }
 
   package func isSameObject(as other: SchemaEdit) -> Bool {
     kind == other.kind && name == other.name && conversion == other.conversion

@@ -13,6 +13,8 @@ package protocol TableDialect: Sendable {
 
   /// Whether the type fills its values out with spaces.
   func pads(_ type: ColumnType) -> Bool
+  /// A condition that a document in the dialect's own binary form meets. Nil if those are read as text.
+  func isBinaryDocument(_ column: String) -> String?
 
   /// Whether two spellings that the type finds equal are beyond doubt one id.
   func hasOneMeaning(_ type: ColumnType) -> Bool

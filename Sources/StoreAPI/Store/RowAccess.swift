@@ -67,6 +67,8 @@ package struct Page: Equatable, Sendable {
 ///
 /// A write is in steps, so that the next one can be made ready while a server is still busy with this one.
 package protocol RowAccess: AnyObject {
+  /// Among how many transactions a page's writes are shared out. A page is that many batches long.
+  var spread: Int { get }
   func lastKey() throws -> RowKey?
   /// From the table itself, and no index.
   func count() throws -> Int
@@ -91,4 +93,8 @@ package protocol RowAccess: AnyObject {
 
   /// Removes what the writes needed.
   func close()
+}
+
+extension RowAccess {
+  package var spread: Int { 1 }
 }

@@ -10,7 +10,7 @@ package protocol ScrubStore: AnyObject {
   func refreshCopies(of table: TableName) throws -> [Finding]
 
   /// Removes the scaffolding of a scrub that was killed.
-  func clearInterruptedScrub() throws
+  func clearInterruptedScrub(of tables: [TableName]) throws
 }
 
 package struct ScrubRequest {

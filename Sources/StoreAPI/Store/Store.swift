@@ -39,12 +39,17 @@ package protocol CatalogStore: AnyObject {
   func script(for edits: [SchemaEdit], on table: TableCatalog) throws -> [SchemaChange]
   /// Runs a change, and returns its edits with whatever their inverses will need.
   func apply(_ change: SchemaChange) throws -> [SchemaEdit]
+  /// Runs a change's `followUp`, outside any transaction.
+  func followUp(_ statements: [String]) throws
 
   /// Lets the transactions that `body` begins spill to disk, as a change that rewrites a table must.
   func withScratchSpace<Result>(_ body: () throws -> Result) throws -> Result
 }
 
 extension CatalogStore {
+  /// Only a server puts work off.
+  package func followUp(_ statements: [String]) throws {}
+
   /// A server has its own.
   package func withScratchSpace<Result>(_ body: () throws -> Result) throws -> Result { try body() }
 }
@@ -58,6 +63,8 @@ package protocol RowStore: AnyObject {
 
   /// Keeps every other writer out of `table` until the surrounding transaction ends.
   func lockExclusively(_ table: TableName) throws
+  /// From now on, a transaction that keeps the application out for longer than this is undone, as `tooLong`.
+  func limitLocks(to seconds: Double)
 
   /// How many seconds the slowest replica is behind.
   func replicationLag() throws -> Double

@@ -65,8 +65,8 @@ struct ConversionTests {
       try app.setPolicy("customers: {guard: true, fields: [name: {lookup: {}, \(format)}]}")
       #expect(try app.migrator("run").json["counts"]["encrypted"] == 12, "\(format)")
       try expectNoPlaintext(in: app)
+      if format.contains("into") { try app.migrator("finalize --yes --no-scrub") }
     }
-    try app.migrator("finalize --yes --no-scrub")
     #expect(try app.migrator("rollback").json["counts"]["reverted"] == 12)
     #expect(try app.migrator("export --decrypt --out rows.jsonl").status == 0)
     #expect(try app.folder.text("rows.jsonl").contains("hush name 12"))
@@ -148,6 +148,8 @@ struct ConversionTests {
     let (app, _) = try fernetWorkspace()
     try app.migrator("run")
     try app.migrator("export --out rows.export")
+    try app.folder.write("", to: "other.sqlite")
+    try SQLiteConnection(path: app.folder["other.sqlite"]).execute(Fixture.emptyCustomers)
     try app.migrator("import rows.export --database other.sqlite")
     try app.migrator("run --database other.sqlite")
     #expect(try app.migrator("rollback --database other.sqlite").json["counts"]["reverted"] == 12)

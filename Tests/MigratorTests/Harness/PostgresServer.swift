@@ -42,6 +42,10 @@ final class PostgresServer: Sendable {
     return folder
   }
 
+  static func has(_ name: String) throws -> Bool {
+    try shared().connect().int("SELECT count(*) FROM pg_available_extensions WHERE name = '\(name)'") == 1
+  }
+
   var isPrivate: Bool { privateFolder != nil }
 
   func url(database: String = "postgres", user: String = "postgres") -> String {
@@ -59,6 +63,8 @@ final class PostgresServer: Sendable {
 
   /// Stops it with no checkpoint, as a power cut would.
   func crash() throws { try tool("pg_ctl", "stop", "--wait", "--mode=immediate") }
+
+  func promote() throws { try tool("pg_ctl", "promote", "--wait") }
 
   /// Replaces the rules for logging in.
   func authenticate(by rules: String) throws {

@@ -68,6 +68,9 @@ final class Subprocess {
 
   func send(_ signal: Int32) { if isRunning { kill(id, signal) } }
 
+  /// For a process that was started through `setsid`, with all that it has started.
+  func sendToGroup(_ signal: Int32) { if isRunning { kill(-id, signal) } }
+
   func outputSoFar() throws -> Output {
     Output(status: status ?? -1, standardOutput: try streams.text("out"), standardError: try streams.text("err"))
   }
