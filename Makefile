@@ -14,6 +14,7 @@ RELEASE_FLAGS := -Xswiftc -enforce-exclusivity=unchecked
 ifeq ($(shell uname -s),Linux)
 LINK_FLAGS := --static-swift-stdlib --disable-local-rpath
 endif
+export MIGRATOR_OPENSSL := 1
 BINARY := .build/release/migrator
 PREFIX ?= /usr/local
 SLOW_TESTS := \.($(shell paste -s -d "|" Tests/slow-tests.txt))

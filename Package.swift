@@ -1,33 +1,49 @@
 // swift-tools-version: 6.0
 import PackageDescription
 
-// The folder of Sources/Primitives that is compiled, and the libraries that it calls.
-let backEnd = (folder: "OpenSSL", libraries: ["CArgon2", "COpenSSL"] as [Target.Dependency])
+// The folder of Sources/Primitives that is compiled, and the libraries that it calls. The Makefile asks for OpenSSL
+// everywhere, since the command line needs Argon2 and secp256k1.
+#if canImport(Darwin)
+  let usesOpenSSL = Context.environment["MIGRATOR_OPENSSL"] != nil
+#else
+  let usesOpenSSL = true
+#endif
+let backEnd: (unused: String, libraries: [Target.Dependency]) =
+  usesOpenSSL ? ("CryptoKit", ["CArgon2", "COpenSSL"]) : ("OpenSSL", [])
 
 // What a layer may see. A target may import only what it lists, and CI checks that.
 let values: [Target.Dependency] = ["FieldCrypto", "Primitives", "Wording"]
 let storeAPI = values + ["StoreAPI"]
 let policy = values + ["LibraryFormats", "MigrationPolicy"]
 let engine = policy + ["MigrationEngine", "StoreAPI"]
-let features: [Target.Dependency] = ["Audit", "Discovery", "KeySlots", "OwnerKeys", "Transfer"]
+let deviceFeatures: [Target.Dependency] = [
+  "KeySlots", "OwnerKeys", "Preferences", "Secrets", "StoreBackup", "Transfer",
+]
+let features: [Target.Dependency] = ["Audit", "Discovery"] + deviceFeatures
 
 let package = Package(
   name: "migrator",
-  platforms: [.macOS(.v15)],
+  platforms: [.macOS(.v15), .iOS(.v18)],
   products: [
     .executable(name: "migrator", targets: ["MigratorCLI"]),
     .library(name: "FieldCrypto", targets: ["FieldCrypto"]),
     .library(name: "MigratorKit", targets: ["MigratorKit"]),
+    .library(name: "MigratorSQLite", targets: ["MigratorSQLite"]),
   ],
   targets: [
     .executableTarget(
-      name: "MigratorCLI", dependencies: engine + features + ["CProcess", "ChildProcess", "MigratorKit", "PolicyYAML"]),
-    .target(name: "MigratorKit", dependencies: engine + ["OwnerKeys", "PolicyYAML", "PostgresStore", "SQLiteStore"]),
+      name: "MigratorCLI",
+      dependencies: engine + features + ["CProcess", "ChildProcess", "MigratorKit", "MigratorSQLite", "PolicyYAML"]),
+    .target(name: "MigratorKit", dependencies: engine + ["MigratorSQLite", "PolicyYAML", "PostgresStore"]),
+    .target(name: "MigratorSQLite", dependencies: engine + deviceFeatures + ["SQLiteStore"]),
 
     .target(name: "Audit", dependencies: engine),
     .target(name: "Discovery", dependencies: engine + ["PolicyYAML"]),
     .target(name: "KeySlots", dependencies: engine),
     .target(name: "OwnerKeys", dependencies: engine),
+    .target(name: "Preferences", dependencies: engine + ["Secrets"]),
+    .target(name: "Secrets", dependencies: ["FieldCrypto"]),
+    .target(name: "StoreBackup", dependencies: engine + ["SQLiteStore"]),
     .target(name: "Transfer", dependencies: engine + ["OwnerKeys"]),
     .target(name: "MigrationEngine", dependencies: policy + ["StoreAPI"]),
 
@@ -39,14 +55,15 @@ let package = Package(
     .target(name: "MigrationPolicy", dependencies: values + ["LibraryFormats"]),
     .target(name: "LibraryFormats", dependencies: values + ["CZlib"]),
     .target(name: "FieldCrypto", dependencies: ["Primitives"]),
-    .target(name: "Primitives", dependencies: backEnd.libraries, sources: ["Shared", backEnd.folder]),
+    .target(name: "Primitives", dependencies: backEnd.libraries, exclude: [backEnd.unused]),
     .target(name: "Wording"),
     .target(name: "ChildProcess"),
 
     .testTarget(name: "FieldCryptoTests", dependencies: values + ["LibraryFormats"]),
     .testTarget(name: "MigrationPolicyTests", dependencies: policy + ["PolicyYAML"]),
     .testTarget(
-      name: "MigratorTests", dependencies: engine + features + ["CPostgres", "CSQLite", "MigratorKit", "PolicyYAML"]),
+      name: "MigratorTests",
+      dependencies: engine + features + ["CPostgres", "CSQLite", "MigratorKit", "MigratorSQLite", "PolicyYAML"]),
 
     .systemLibrary(name: "CProcess"),
     .systemLibrary(name: "CSQLite", pkgConfig: "sqlite3", providers: [.apt(["libsqlite3-dev"]), .brew(["sqlite"])]),
@@ -69,5 +86,6 @@ if Context.environment["MIGRATOR_FUZZ"] != nil {
 
 // Only `make bench` builds the library's benchmark.
 if Context.environment["MIGRATOR_BENCH"] != nil {
-  package.targets.append(.executableTarget(name: "LibraryBench", dependencies: ["FieldCrypto"], path: "bench/Library"))
+  package.targets.append(
+    .executableTarget(name: "LibraryBench", dependencies: ["FieldCrypto", "MigratorSQLite"], path: "bench/Library"))
 }

@@ -24,13 +24,11 @@ package struct ChildProcess: Sendable {
   package let output: Int32
   private let id: pid_t
 
-  /// The program is looked for on our PATH. `input` must fit in a pipe. Unless errors are captured, they go to our own.
-  package init(_ arguments: [String], environment: [String: String], input: [UInt8] = [], capturesErrors: Bool = false)
+  /// The program is looked for on our PATH. Unless errors are captured, they go to our own.
+  package init(_ arguments: [String], environment: [String: String], capturesErrors: Bool = false)
     throws(CannotStart)
   {
-    let (feed, outlet) = (try Self.makePipe(), try Self.makePipe())
-    _ = write(feed.writing, input, input.count)
-    close(feed.writing)
+    let outlet = try Self.makePipe()
     let actions = UnsafeMutablePointer<Actions>.allocate(capacity: 1)
     let attributes = UnsafeMutablePointer<Attributes>.allocate(capacity: 1)
     posix_spawn_file_actions_init(actions)
@@ -40,10 +38,10 @@ package struct ChildProcess: Sendable {
       posix_spawnattr_destroy(attributes)
       actions.deallocate()
       attributes.deallocate()
-      close(feed.reading)
+
       close(outlet.writing)
     }
-    posix_spawn_file_actions_adddup2(actions, feed.reading, STDIN_FILENO)
+    posix_spawn_file_actions_addopen(actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0)
     posix_spawn_file_actions_adddup2(actions, outlet.writing, STDOUT_FILENO)
     if capturesErrors { posix_spawn_file_actions_adddup2(actions, outlet.writing, STDERR_FILENO) }
     // What we block or ignore would stay so in the program, and Ctrl-C could not end it.

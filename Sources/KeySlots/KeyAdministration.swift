@@ -140,7 +140,7 @@ package struct KeyAdministration {
   private func slot(_ kind: KeySlot.Kind, _ secret: Passphrase, label: String? = nil, replacing old: KeySlot? = nil)
     throws -> KeySlot
   {
-    let name = kdf ?? old?.kdf?.name ?? slots.compactMap(\.kdf?.name).last ?? .argon2id
+    let name = kdf ?? old?.kdf?.name ?? slots.compactMap(\.kdf?.name).last ?? .usual
     return try KeySlot(kind, id: old?.id, label: label, secret: secret, kdf: name, holding: vault.dataKey())
   }
 

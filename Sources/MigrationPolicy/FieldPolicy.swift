@@ -83,6 +83,12 @@ package struct FieldPolicy: Equatable, Sendable {
   /// The values inside a JSON document to encrypt; with none, the whole value is.
   package var paths: [JSONPath] = []
   package var source: Source?
+  /// `as`, or its own name, if it is sealed as a member of its table's `record`.
+  package var member: String?
+  /// What that record is bound to, if the policy says.
+  package var recordContext: String?
+  /// Set under `key_per_tier`.
+  package var tier: KeyTier?
 
   package init(name: Located<String>) {
     self.name = name

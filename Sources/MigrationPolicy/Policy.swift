@@ -11,6 +11,8 @@ package struct Policy: Equatable, Sendable {
   package var tables: [TablePolicy] = []
   /// The other fields that were listed.
   package var reviewed: [ReviewedField] = []
+  /// Set in place of tables.
+  package var preferences: PreferencesPolicy?
   /// The comments that name a column as one that cannot be encrypted, each from its `blockedMark` on.
   package var blockedNotes: Set<String> = []
 

@@ -20,9 +20,16 @@ extension TablePolicy {
         "`key_per` needs the envelope, which names its key", hint: "give this field `format: envelope`",
         at: field.name.location)
     }
+    if let field = fields.first(where: { $0.member != nil && $0.into == nil }) {
+      throw PolicyError(
+        "`as` names a member of a `record`, and the table has none", hint: "add `record: {into: sealed}`",
+        at: field.name.location)
+    }
     // Each of these columns is written to, so one that had two jobs would have its values overwritten.
     try fields.map(\.name).refuseRepeats(in: "`fields`", hint: "list each field once")
-    let written = [versionColumn].compactMap(\.self) + fields.map(\.name) + fields.compactMap(\.into)
+    let written =
+      [versionColumn].compactMap(\.self) + fields.map(\.name) + fields.filter { $0.member == nil }.compactMap(\.into)
+      + fields.filter { $0.member != nil }.prefix(1).compactMap(\.into)
     try written.refuseRepeats(
       in: owner, hint: "each field, each `into` and the version column needs a column of its own")
   }

@@ -12,6 +12,8 @@ package struct TablePolicy: Equatable, Sendable {
   package var versionColumn: Located<String>? = Located(TablePolicy.defaultVersionColumn)
   /// An SQL condition that every field's rows must meet.
   package var when: Located<String>?
+  /// An SQL condition: the rows that meet it are encrypted before the others.
+  package var first: Located<String>?
   /// Nil leaves it to the schema: a table is guarded if its uniqueness rests on a blind index.
   package var isGuarded: Bool?
   package var renamedFrom: Located<String>?

@@ -22,6 +22,27 @@ struct Context {
   let environment: Environment
   let console: Console
   let stop: StopRequest
+  private let policyFile = PolicyFile()
+
+  /// Read once, since it may be a pipe.
+  private final class PolicyFile {
+    var loaded: Result<Policy, PolicyError>?
+  }
+
+  init(arguments: Arguments, environment: Environment, console: Console, stop: StopRequest) {
+    self.arguments = arguments
+    self.environment = environment
+    self.console = console
+    self.stop = stop
+  }
+
+  func givenPolicy() throws(PolicyError) -> Policy {
+    let loaded =
+      policyFile.loaded
+      ?? Result { () throws(PolicyError) in try Policy(contentsOfFile: arguments.policyPath ?? Self.defaultPolicyPath) }
+    policyFile.loaded = loaded
+    return try loaded.get()
+  }
 
   /// For a command that reports once, at its end.
   func database(policy use: PolicyUse, loadsKey: Bool) throws -> NamedDatabase {
@@ -59,17 +80,17 @@ struct Context {
     if arguments.database != nil || environment["MIGRATOR_DATABASE"] != nil { return true }
     let path = arguments.policyPath
     guard path != nil || FileManager.default.fileExists(atPath: Self.defaultPolicyPath) else { return false }
-    return try Policy(contentsOfFile: path ?? Self.defaultPolicyPath).database != nil
+    return try givenPolicy().database != nil
   }
 
   private func policy(_ use: PolicyUse, isDatabaseNamed: Bool) throws -> Policy? {
     if use == .unread { return nil }
     if use == .required || arguments.policyPath != nil {
-      return try Policy(contentsOfFile: arguments.policyPath ?? Self.defaultPolicyPath)
+      return try givenPolicy()
     }
     guard FileManager.default.fileExists(atPath: Self.defaultPolicyPath) else { return nil }
     do {
-      return try Policy(contentsOfFile: Self.defaultPolicyPath)
+      return try givenPolicy()
     } catch {
       guard isDatabaseNamed else { throw error }
       // A half-edited policy must not stand in the way of a rollback.

@@ -23,7 +23,8 @@ enum Program {
       case .version: try console.print(["migrator \(version)"])
       case .help(let commands): try console.print(Help.page(for: commands))
       case .perform(let command, let arguments):
-        return try command.action(Context(arguments: arguments, environment: environment, console: console, stop: stop))
+        let context = Context(arguments: arguments, environment: environment, console: console, stop: stop)
+        return try PreferenceCommands(command, in: context)?.perform() ?? command.action(context)
       }
       return .done
     } catch {

@@ -55,7 +55,7 @@ extension KeyPerOwner {
     } catch CryptoError.wrongWrappingKey {
       throw MigrationError(
         .usage, "that \(passphrase != nil && row.isUnderPassphrase ? "passphrase" : "key") does not open \(subject)",
-        hint: "nothing was changed")
+        hint: "nothing was changed", reason: passphrase != nil && row.isUnderPassphrase ? .wrongPassphrase : .wrongKey)
     } catch CryptoError.damagedWrappedKey, CryptoError.costOutOfBounds {
       throw MigrationError(.failed, "\(subject) is damaged", hint: "restore its row of user_keys from a backup")
     }
@@ -78,7 +78,7 @@ extension KeyPerOwner {
           forOperator: "use \(option: .passphraseFile) or \(option: .keyFile)",
           forProgrammer: "give one as the credential"))
     }
-    let row = try WrappedOwnerKey(wrapping: made, owner: owner, under: passphrase, by: .argon2id)
+    let row = try WrappedOwnerKey(wrapping: made, owner: owner, under: passphrase, by: .usual)
     if confirms, try vault.prompt().flatMap({ try? row.unwrap(using: $0) }) == nil {
       throw MigrationError(.usage, "the two passphrases differ", hint: "a new one is typed twice; nothing was changed")
     }

@@ -71,8 +71,12 @@ package struct KeyPerOwner: Owners {
 
   package func storeNewKey(snapshots: Snapshots) throws {
     guard let access = vault.scope.access else { return }
-    if let row = access.newRow { try store(row) }
+    if let row = access.newRow { try ledger.transaction { _ in try store(row) } }
     if access.key != nil { reporter.warn(OwnerSnapshots(of: access.owner, among: snapshots, state: state).kept) }
+  }
+
+  package func storeNewKeyUnrecorded() throws {
+    if let row = vault.scope.access?.newRow { try tables.store.transaction { try store(row) } }
   }
 
   /// Records the table, and returns its creation if there was none. The caller holds the transaction.
@@ -170,13 +174,15 @@ package struct KeyPerOwner: Owners {
     }
   }
 
+  /// The caller holds the transaction.
   private func store(_ row: WrappedOwnerKey) throws {
-    guard let table = try keyTable() else { return }
-    try ledger.transaction { _ in
-      // After a lost connection, the row may be there already.
-      guard try table.add([row]) || table.row(of: row.owner)?.keyID == row.keyID else {
-        throw MigrationError(.failed, "owner \(row.owner) has just been given another key", hint: "repeat the command")
-      }
+    guard let table = try keyTable() else {
+      throw MigrationError(
+        .usage, "there is no table for owners' keys", hint: "have the operator `\(command: .prepare)` the database")
+    }
+    // After a lost connection, the row may be there already.
+    guard try table.add([row]) || table.row(of: row.owner)?.keyID == row.keyID else {
+      throw MigrationError(.failed, "owner \(row.owner) has just been given another key", hint: "repeat the command")
     }
   }
 }

@@ -45,16 +45,54 @@ package struct OwnerAdministration {
         if !row.isUnderPassphrase { try requireNoObstacle(toGivingUp: row) }
         let new = try WrappedOwnerKey(
           wrapping: owners.storedKey(ofOwner: row.owner), owner: row.owner, under: passphrase(),
-          by: kdf ?? PassphraseKDF.Name(rawValue: row.kekKDF) ?? .argon2id)
+          by: kdf ?? PassphraseKDF.Name(rawValue: row.kekKDF) ?? .usual
+        ).keepingRecoveryCode(of: row)
         ledger.notes = ["wrapped the owner key \(id) under a passphrase"] + assumptions
-        guard try owners.rewrap(of: row.owner, { $0 == row ? new : nil }).counts[.rewrapped] == 1 else {
-          throw MigrationError(
-            .failed, "the row of owner \(row.owner) in user_keys has changed, or refuses the new wrap",
-            hint: "look at its constraints, then repeat the command")
-        }
+        try replace(row, with: new)
       }
       warnOfBlindIndexes()
       return try finish("the key of owner \(row.owner) is under their passphrase alone")
+    }
+  }
+
+  /// Only for a key that its owner holds: a rotation replaces any other.
+  package func addRecoveryCode() throws -> (summary: Summary, code: String?) {
+    var code: String?
+    let summary = try runner.perform("keys add") {
+      guard let (row, id) = try ownRow(), row.isUnderPassphrase else {
+        throw MigrationError(
+          .usage, "owner \(written) does not hold their key",
+          hint: "`\(command: .keysPasswd, .owner("ID"))` hands it over")
+      }
+      let added = try row.addingRecoveryCode(for: owners.storedKey(ofOwner: row.owner))
+      ledger.notes = ["gave the owner key \(id) a recovery code"]
+      try replace(row, with: added.row)
+      code = added.code
+      return try finish("owner \(row.owner) has a new recovery code, and no other")
+    }
+    return (summary, code)
+  }
+
+  package func recover(with code: RecoveryCode, kdf: PassphraseKDF.Name?, setting ask: () throws -> Passphrase) throws
+    -> Summary
+  {
+    vault.key = try runner.attempting {
+      guard let (row, _) = try ownRow() else { throw MigrationError(keyless: written) }
+      guard let key = try? row.unwrap(using: code) else {
+        throw MigrationError(
+          .usage, "that recovery code does not open the key of owner \(row.owner)", hint: "nothing was changed",
+          reason: .wrongPassphrase)
+      }
+      return key
+    }
+    return try handOver(kdf: kdf, to: ask)
+  }
+
+  private func replace(_ row: WrappedOwnerKey, with new: WrappedOwnerKey) throws {
+    guard try owners.rewrap(of: row.owner, { $0 == row ? new : nil }).counts[.rewrapped] == 1 else {
+      throw MigrationError(
+        .failed, "the row of owner \(row.owner) in user_keys has changed, or refuses the new wrap",
+        hint: "look at its constraints, then repeat the command")
     }
   }
 

@@ -23,7 +23,7 @@ final class OwnerKeySource {
     self.access = access
     self.store = store
     self.table = try table.map { try OwnerKeyTable($0, in: store) }
-    hasState = try store.hasState()
+    hasState = try store.hasState() && store.mayReadState()
     let keys = try main.openingKeys(owner: nil)
     wrappers = Dictionary(try keys.map { ($0.id, try OwnerKeyWrapper($0)) }) { first, _ in first }
     current = try keys.first.map(OwnerKeyWrapper.init)

@@ -2,6 +2,10 @@ import FieldCrypto
 import StoreAPI
 
 extension SQLiteStore: StateStore {
+  package func mayReadState() -> Bool { true }
+
+  package func obeyRowSecurity() {}
+
   package func hasState() throws -> Bool { try connection.hasTable(StateTable.meta.sqliteName) }
 
   package func createState() throws {

@@ -4,6 +4,7 @@ import Wording
 package struct Finding: Equatable, Sendable {
   /// Scripts match on these, so they never change.
   package enum Code: String, CaseIterable, Encodable, Sendable {
+    case accountConflict = "account_conflict"
     case addedColumn = "added_column"
     case alreadyEncrypted = "already_encrypted"
     case checkConstraint = "check_constraint"

@@ -36,8 +36,13 @@ package struct Export {
     }
   }
 
-  /// JSON Lines, in the clear. `command` is what the history calls it.
-  package func opened(as command: String) throws -> Summary {
+  package enum Layout: String, CaseIterable, Sendable {
+    case jsonLines = "jsonl"
+    case csv
+  }
+
+  /// In the clear. `command` is what the history calls it.
+  package func opened(as command: String, in layout: Layout = .jsonLines) throws -> Summary {
     try perform(command, opens: true) {
       if let owner = vault.scope.access?.owner {
         if try owners.keyTable()?.row(of: owner) != nil {
@@ -47,7 +52,7 @@ package struct Export {
         }
       }
       _ = try vault.keyring()
-      return writeLines
+      return { try writeLines($0, in: layout, to: $1) }
     }
   }
 
@@ -159,12 +164,13 @@ package struct Export {
     return tallies
   }
 
-  private func writeLines(_ scans: [TableScan], to sink: @escaping Sink) throws -> [Tally] {
-    var text: [UInt8] = []
+  private func writeLines(_ scans: [TableScan], in layout: Layout, to sink: @escaping Sink) throws -> [Tally] {
+    let csv = layout == .csv ? CSVLines(scans) : nil
+    var text = csv?.header ?? []
     let tallies = try scans.map { scan in
-      let lines = JSONLines(scan)
+      let append = csv?.writer(of: scan) ?? JSONLines(scan).append
       return try scan.forEachRow { row in
-        lines.append(row, to: &text)
+        append(row, &text)
         guard text.count >= Self.bytesPerWrite else { return }
         try sink(text)
         text.removeAll(keepingCapacity: true)

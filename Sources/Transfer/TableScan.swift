@@ -73,6 +73,11 @@ package final class TableScan {
       }
       columns.append(column)
     }
+    // The members of a record whose columns are gone.
+    for slot in layout.slots where isOpened && !columns.contains(where: { $0.name == slot.field.column }) {
+      columns.append(TableColumn(name: slot.field.column, type: slot.field.originalType))
+      cells.append(slot.stored)
+    }
     let rowid = isOpened ? nil : try tables.store.loading().implicitRowid(of: table.name)
     endsWithRowid = rowid != nil
     if let rowid {

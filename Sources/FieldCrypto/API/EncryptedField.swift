@@ -35,7 +35,39 @@ public struct EncryptedField: Sendable {
   private let dialect: DatabaseDialect
   private let bindsRow: Bool
   private let acceptsPlaintext: Bool
-  private let formats: Pool<EnvelopeFormat>
+  private let formats: Pool<Desk>
+
+  /// What one thread needs, kept from call to call.
+  private final class Desk {
+    /// A larger buffer is let go of.
+    private static let keptBytes = 4096
+
+    let format: EnvelopeFormat
+    private var stored: [UInt8] = []
+    private var opened: [UInt8] = []
+
+    init(_ format: EnvelopeFormat) {
+      self.format = format
+    }
+
+    func open<Result>(
+      _ bytes: UnsafeRawBufferPointer, as type: ValueType, in row: RowContext,
+      _ read: (ValueClass, _ stored: Value, _ opened: ArraySlice<UInt8>) throws -> Result
+    ) throws -> Result {
+      var (stored, opened) = ([UInt8](), [UInt8]())
+      swap(&stored, &self.stored)
+      swap(&opened, &self.opened)
+      defer {
+        opened.wipe()
+        opened.removeAll(keepingCapacity: bytes.count <= Self.keptBytes)
+        stored.removeAll(keepingCapacity: bytes.count <= Self.keptBytes)
+        (self.stored, self.opened) = (stored, opened)
+      }
+      stored.append(contentsOf: bytes)
+      let value = Value(type, stored[...])
+      return try read(format.open(value, in: row, into: &opened), value, opened[...])
+    }
+  }
 
   /// - Parameters:
   ///   - table: The table's name without a schema, as the catalog spelled it at the first run.
@@ -69,9 +101,10 @@ public struct EncryptedField: Sendable {
       guard pad == nil || padding != nil else {
         throw FieldCryptoError(.misuse, "\(context): `pad` must be in \(Padding.sizes)")
       }
-      return try EnvelopeFormat(
-        context: bind == .unbound ? nil : context, bindsRow: bind == .row, padding: padding,
-        keyring: KeySet(current: keys.current, earlier: keys.others))
+      return Desk(
+        try EnvelopeFormat(
+          context: bind == .unbound ? nil : context, bindsRow: bind == .row, padding: padding,
+          keyring: KeySet(current: keys.current, earlier: keys.others)))
     }
   }
 
@@ -83,7 +116,7 @@ public struct EncryptedField: Sendable {
   public func seal(_ value: some Encodable, row: [any Encodable] = []) throws -> String {
     let (plaintext, row) = try (Plaintext.value(of: value, in: dialect, for: context), rowContext(row))
     var stored: [UInt8] = []
-    _ = try withFormat { try $0.seal(plaintext, in: row, into: &stored) }
+    _ = try withDesk { try $0.format.seal(plaintext, in: row, into: &stored) }
     return String(decoding: stored, as: UTF8.self)
   }
 
@@ -100,7 +133,8 @@ public struct EncryptedField: Sendable {
   ///   - row: The values of the row's key, in order, if the field is bound to its row.
   public func open<Plain: Decodable>(_ type: Plain.Type, from stored: String, row: [any Encodable] = []) throws -> Plain
   {
-    try open(type, Value(.text, Array(stored.utf8)[...]), row: row)
+    var stored = stored
+    return try stored.withUTF8 { try open(type, UnsafeRawBufferPointer($0), as: .text, row: row) }
   }
 
   /// Opens a value that may be NULL, which gives nil.
@@ -113,15 +147,22 @@ public struct EncryptedField: Sendable {
 
   /// Opens a value that was read as bytes, as from a SQLite column in which plaintext blobs remain.
   public func open<Plain: Decodable>(_ type: Plain.Type, from stored: Data, row: [any Encodable] = []) throws -> Plain {
-    try open(type, Value(.blob, Array(stored)[...]), row: row)
+    try stored.withUnsafeBytes { try open(type, $0, as: .blob, row: row) }
   }
 
-  private func open<Plain: Decodable>(_ type: Plain.Type, _ stored: Value, row: [any Encodable]) throws -> Plain {
+  private func open<Plain: Decodable>(
+    _ type: Plain.Type, _ bytes: UnsafeRawBufferPointer, as kind: ValueType, row: [any Encodable]
+  ) throws -> Plain {
     let row = try rowContext(row)
-    var opened: [UInt8] = []
-    switch try withFormat({ try $0.open(stored, in: row, into: &opened) }) {
+    return try withDesk { try $0.open(bytes, as: kind, in: row) { try read(type, found: $0, in: $1, opened: $2) } }
+  }
+
+  private func read<Plain: Decodable>(
+    _ type: Plain.Type, found: ValueClass, in stored: Value, opened: ArraySlice<UInt8>
+  ) throws -> Plain {
+    switch found {
     case .sealed(let found):
-      return try Plaintext.read(type, from: Value(found, opened[...]), for: context)
+      return try Plaintext.read(type, from: Value(found, opened), for: context)
     case .plaintext where acceptsPlaintext:
       let isBytea = dialect == .postgres && type == Data.self
       return try Plaintext.read(type, from: isBytea ? Self.decodingBytea(stored) : stored, for: context)
@@ -148,7 +189,7 @@ public struct EncryptedField: Sendable {
     return RowContext(values: try key.map { try Plaintext.value(of: $0, in: dialect, for: context) })
   }
 
-  private func withFormat<Result>(_ body: (EnvelopeFormat) throws -> Result) throws -> Result {
+  private func withDesk<Result>(_ body: (Desk) throws -> Result) throws -> Result {
     try FieldCryptoError.translating { try formats.withElement(body) }
   }
 

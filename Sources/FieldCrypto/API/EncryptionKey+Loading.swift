@@ -16,11 +16,25 @@ extension EncryptionKey {
   }
 
   /// Takes the key's 32 bytes, as a keychain or a key service returns them.
-  public convenience init(rawBytes: Data) throws {
-    guard rawBytes.count == Self.size else {
-      throw FieldCryptoError(.invalidKey, "a key is \(Self.size) bytes, not \(rawBytes.count)")
+  public convenience init(rawBytes: Data) throws { try self.init(bytes: rawBytes) }
+
+  /// Takes the bytes of a `SymmetricKey`. The other way is `SymmetricKey(data: key)`.
+  public convenience init(bytes: some ContiguousBytes) throws {
+    try self.init(
+      copying: bytes.withUnsafeBytes { bytes in
+        guard bytes.count == Self.size else {
+          throw FieldCryptoError(.invalidKey, "a key is \(Self.size) bytes, not \(bytes.count)")
+        }
+        return try FieldCryptoError.translating { try EncryptionKey { $0.copyMemory(from: bytes) } }
+      })
+  }
+
+  /// Reads a JSON string of base64, as `JSONEncoder` makes of a key's `Data`.
+  public convenience init(json: Data) throws {
+    guard let text = try? JSONDecoder().decode(String.self, from: json) else {
+      throw FieldCryptoError(.invalidKey, "the key is not a JSON string")
     }
-    try self.init(copying: FieldCryptoError.translating { try EncryptionKey { $0.copyBytes(from: rawBytes) } })
+    try self.init(text: text)
   }
 
   /// A copy of the key's 32 bytes, to put in a keychain. Unlike the key, the copy is not wiped.
@@ -30,6 +44,16 @@ extension EncryptionKey {
   convenience init(copying key: EncryptionKey) throws {
     try self.init { bytes in key.withBytes { bytes.copyMemory(from: $0) } }
   }
+}
+
+extension EncryptionKey: ContiguousBytes {
+  /// Lends the key's 32 bytes.
+  public func withUnsafeBytes<R>(_ body: (UnsafeRawBufferPointer) throws -> R) rethrows -> R { try withBytes(body) }
+}
+
+extension FieldCryptoError: LocalizedError {
+  /// The description.
+  public var errorDescription: String? { description }
 }
 
 extension URL {

@@ -38,14 +38,14 @@ public struct FieldCryptoError: Error, Sendable, CustomStringConvertible {
   /// The `errno` of a `system` error.
   package var errorNumber: Int32?
 
-  init(_ kind: Kind, _ description: String) {
+  package init(_ kind: Kind, _ description: String) {
     self.kind = kind
     self.description = description
   }
 
   /// Keeps `CryptoError`, which an application cannot name, from leaving the public API.
   @inline(__always)
-  static func translating<Result>(_ body: () throws -> Result) throws -> Result {
+  package static func translating<Result>(_ body: () throws -> Result) throws -> Result {
     do {
       return try body()
     } catch let error as CryptoError {

@@ -8,8 +8,9 @@
 ///
 /// The choice is made at run time, not by overloads, so that generic code seals a `String` as direct code does.
 /// A coder's own error is dropped, since it may quote the value.
-enum Plaintext {
-  static func value<Plain: Encodable>(of plain: Plain, in dialect: DatabaseDialect, for context: String) throws -> Value
+package enum Plaintext {
+  package static func value<Plain: Encodable>(of plain: Plain, in dialect: DatabaseDialect, for context: String) throws
+    -> Value
   {
     if let present = (plain as? any Nullable)?.wrapped as? any Encodable {
       return try Self.value(of: present, in: dialect, for: context)
@@ -25,9 +26,13 @@ enum Plaintext {
     return value
   }
 
-  static func read<Plain: Decodable>(_ type: Plain.Type, from value: Value, for context: String) throws -> Plain {
+  package static func read<Plain: Decodable>(_ type: Plain.Type, from value: Value, for context: String) throws -> Plain
+  {
     let plain: Plain?
-    if let scalar = type as? any Scalar.Type {
+    if type == String.self {
+      // Asking whether a type conforms takes longer than opening a value.
+      plain = String(plaintext: value.bytes).map { unsafeBitCast($0, to: type) }
+    } else if let scalar = type as? any Scalar.Type {
       plain = scalar.init(plaintext: value.bytes) as? Plain
     } else {
       try refuseAmbiguous(type, for: context)

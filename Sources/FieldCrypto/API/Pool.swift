@@ -1,7 +1,7 @@
 import Synchronization
 
 /// Lends objects that serve one thread at a time. It grows to the number of threads that have used it at once.
-final class Pool<Element: AnyObject>: Sendable {
+package final class Pool<Element: AnyObject>: Sendable {
   /// Safe to hand over because an element is either in the pool or with one borrower.
   private struct Loan: @unchecked Sendable {
     let element: Element
@@ -10,12 +10,12 @@ final class Pool<Element: AnyObject>: Sendable {
   private let idle = Mutex<[Loan]>([])
   private let make: @Sendable () throws -> Element
 
-  init(make: @escaping @Sendable () throws -> Element) {
+  package init(make: @escaping @Sendable () throws -> Element) {
     self.make = make
   }
 
   /// `body` runs outside the lock, and must not keep the element.
-  func withElement<Result>(_ body: (Element) throws -> Result) throws -> Result {
+  package func withElement<Result>(_ body: (Element) throws -> Result) throws -> Result {
     let loan = try idle.withLock { $0.popLast() } ?? Loan(element: make())
     defer { idle.withLock { $0.append(loan) } }
     return try body(loan.element)

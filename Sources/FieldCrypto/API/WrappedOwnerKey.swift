@@ -46,7 +46,7 @@ public struct WrappedOwnerKey: Equatable, Sendable {
   /// Wraps `key` so that the passphrase alone opens it. Argon2id makes this slow on purpose.
   public init(wrapping key: EncryptionKey, owner: String, passphrase: String) throws {
     self = try FieldCryptoError.translating {
-      try Self(wrapping: key, owner: owner, under: Passphrase(passphrase), by: .argon2id)
+      try Self(wrapping: key, owner: owner, under: Passphrase(passphrase), by: .usual)
     }
   }
 
@@ -121,10 +121,13 @@ extension WrappedOwnerKey {
     schemeVersion == Self.version && kekKDF == Self.keyDerivation ? Self.id(named: "kid", in: kdfParams) : nil
   }
 
-  package var isUnderPassphrase: Bool { keyID != nil && PassphraseKDF.Name(rawValue: kekKDF) != nil }
+  package var isUnderPassphrase: Bool {
+    keyID == nil ? applicationsCosts != nil : PassphraseKDF.Name(rawValue: kekKDF) != nil
+  }
 
   package func unwrap(using passphrase: Passphrase) throws -> EncryptionKey {
-    guard keyID != nil, let name = PassphraseKDF.Name(rawValue: kekKDF) else { throw CryptoError.wrongWrappingKey }
+    guard keyID != nil else { return try unwrapApplicationsOwn(using: passphrase) }
+    guard let name = PassphraseKDF.Name(rawValue: kekKDF) else { throw CryptoError.wrongWrappingKey }
     guard let costs = try? JSONDecoder().decode(PassphraseKDF.Costs.self, from: Data(kdfParams.utf8)) else {
       throw CryptoError.damagedWrappedKey
     }

@@ -11,7 +11,7 @@ package struct JSONPath: Equatable, Sendable {
   /// As it was written. Values are bound to this text, so another spelling is another path.
   package let text: String
   /// Never empty.
-  private let steps: [Step]
+  let steps: [Step]
 
   package init(_ text: String) throws(JSONPathError) {
     var parser = JSONPathParser(text)
@@ -41,6 +41,10 @@ package struct JSONPath: Equatable, Sendable {
 
   func nodes(in document: JSONDocument) -> [Int] {
     steps.reduce([0]) { parents, step in parents.flatMap { step.children(of: $0, in: document) } }
+  }
+
+  func parents(in document: JSONDocument) -> [Int] {
+    steps.dropLast().reduce([0]) { parents, step in parents.flatMap { step.children(of: $0, in: document) } }
   }
 
   private func hidesWhatIsRead(by other: JSONPath) -> Bool {

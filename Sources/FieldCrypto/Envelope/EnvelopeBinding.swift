@@ -29,6 +29,8 @@ final class EnvelopeBinding {
     }
   }
 
+  var isUnbound: Bool { context == nil }
+
   /// For a field that is not bound, it is empty, or only says that the value is padded.
   func aad(for type: EnvelopeType, in row: RowContext) -> [UInt8] {
     variant(for: type, in: row).aad

@@ -133,6 +133,12 @@ package final class EnvelopeFormat: ValueFormat {
     return try keys.absence(of: envelope.label, owner: row.owner).map(ValueClass.unavailable) ?? .foreign
   }
 
+  /// A field that is bound to nothing has no opinion on associated data of the application's own making.
+  private func takesApplicationsOwn(_ envelope: Envelope) -> Bool {
+    guard case .absent = envelope.label else { return false }
+    return binding.isUnbound && EnvelopeBinding.type(in: envelope.aad) == nil && envelope.type == envelope.provenType
+  }
+
   /// Nil, with nothing appended, if the envelope does not open under `cipher`.
   private func authenticate(
     _ envelope: Envelope, under cipher: EnvelopeCipher, in row: RowContext, into plaintext: inout [UInt8]
@@ -143,7 +149,7 @@ package final class EnvelopeFormat: ValueFormat {
     {
       found = .sealed(type.value)
     } else if let type = envelope.provenType {
-      found = .misplaced(type.value)
+      found = takesApplicationsOwn(envelope) ? .sealed(type.value) : .misplaced(type.value)
     } else {
       return nil
     }

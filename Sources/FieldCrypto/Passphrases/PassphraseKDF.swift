@@ -5,6 +5,9 @@ package struct PassphraseKDF: Equatable, Codable, Sendable {
   package enum Name: String, CaseIterable, Codable, Sendable {
     case argon2id
     case pbkdf2 = "pbkdf2-sha256"
+
+    /// The best that this system has.
+    package static let usual: Name = Argon2.isAvailable ? .argon2id : .pbkdf2
   }
 
   /// Argon2id has the first three, and PBKDF2 the last.
@@ -14,6 +17,8 @@ package struct PassphraseKDF: Equatable, Codable, Sendable {
     package var lanes: Int?
     package var rounds: Int?
   }
+
+  static let saltSizes = 16...64
 
   package var name: Name
   /// In hex.
@@ -35,7 +40,7 @@ package struct PassphraseKDF: Equatable, Codable, Sendable {
   /// Stored costs are bounded first, so that an altered record can neither exhaust the machine nor make guessing cheap.
   package func key(from passphrase: Passphrase) throws -> EncryptionKey {
     guard let salt = Hex.decode(Array(salt.utf8)[...]) else { throw CryptoError.damagedWrappedKey }
-    _ = try Self.bounded(salt.count, "salt length", to: 16...64)
+    _ = try Self.bounded(salt.count, "salt length", to: Self.saltSizes)
     return try EncryptionKey { key in
       try passphrase.withBytes { password in
         switch name {

@@ -67,9 +67,9 @@ package final class OpenFile {
   }
 }
 
-/// `fsync`, which on macOS stops at the drive's cache. Not every file system there can go further.
+/// `fsync`, which on Apple's systems stops at the drive's cache. Not every file system there can go further.
 private func syncToDisk(_ descriptor: Int32) -> Int32 {
-  #if os(macOS)
+  #if canImport(Darwin)
     if fcntl(descriptor, F_FULLFSYNC) == 0 { return 0 }
   #endif
   return fsync(descriptor)

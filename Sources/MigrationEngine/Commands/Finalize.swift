@@ -4,6 +4,8 @@ import Wording
 /// `finalize`: verifies, empties the plaintext beside each twin, scrubs, and deletes the snapshots.
 package struct Finalize {
   package struct Options: Sendable {
+    /// Narrows it to this owner's rows.
+    package var owner: String?
     package var prefer: Consent.Side?
     package var dropsColumns = false
     package var scrub = ScrubChoice.limited
@@ -21,6 +23,7 @@ package struct Finalize {
   private let scrubber: Scrubber
   private let verifier: Verify
   private let keyRelease: KeyRelease
+  private let ownRows: OwnRows?
   private var consent = Consent()
 
   package init(_ options: Options, in database: OpenDatabase) {
@@ -34,10 +37,15 @@ package struct Finalize {
     scrubber = database.scrubber
     verifier = Verify(Verify.Options(), in: database)
     keyRelease = KeyRelease(in: database)
+    ownRows = options.owner.map { OwnRows(of: $0, in: database) }
     consent.prefer = options.prefer
   }
 
-  package func perform() throws -> Summary { try runner.perform("finalize", attempt) }
+  package func perform() throws -> Summary {
+    guard let ownRows else { return try runner.perform("finalize", attempt) }
+    guard !options.dropsColumns else { throw MigrationError(.usage, "a column is not one owner's to drop") }
+    return try ownRows.finalize(prefer: options.prefer, scrub: options.scrub)
+  }
 
   private func attempt() throws -> Summary {
     guard !ledger.state.liveMigrations.isEmpty else { return try finishWithNothingEncrypted() }

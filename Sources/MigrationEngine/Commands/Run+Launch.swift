@@ -4,8 +4,9 @@ extension Run {
   /// It reads the state and the catalog and no row, so it cannot see what was written since the last validation. It
   /// does not claim the runner either, so any number of processes may ask at once.
   package func summaryIfDone() throws -> Summary? {
-    try runner.attempting {
-      guard ledger.state.key != nil, options.owner == nil else { return nil }
+    guard options.owner == nil else { return nil }
+    return try runner.attempting {
+      guard ledger.state.key != nil else { return nil }
       try vault.dataKey()
       let planner = try tables.planner()
       guard planner.findings.blockers.isEmpty, !hasWorkLeft, isRecorded(planner),

@@ -26,6 +26,7 @@ package final class Run {
   let scrubber: Scrubber
   let owners: any Owners
   let surveyor: Surveyor
+  let ownRows: OwnRows?
 
   private(set) var encrypted = 0
   /// These are by table id.
@@ -43,9 +44,13 @@ package final class Run {
     scrubber = database.scrubber
     owners = database.owners
     surveyor = database.surveyor
+    ownRows = options.owner.map { OwnRows(of: $0, in: database) }
   }
 
-  package func perform() throws -> Summary { try runner.perform("run", attempt) }
+  package func perform() throws -> Summary {
+    if let ownRows, try ownRows.areUnrecorded() { return try ownRows.encrypt(consent: options.consent) }
+    return try runner.perform("run", attempt)
+  }
 
   func attempt() throws -> Summary {
     let planner = try tables.planner()
@@ -142,8 +147,10 @@ package final class Run {
     try reporter.phase(.encrypt) {
       var seals = 0
       var mainKeySeals = 0
-      for step in due {
-        guard let tally = try step.apply(in: context).tally else { continue }
+      let early = try due.map { try ($0 as? ValueStep)?.applyToFirstRows(in: context)?.counts[.encrypted] ?? 0 }
+      for (step, sealedEarly) in zip(due, early) {
+        guard var tally = try step.apply(in: context).tally else { continue }
+        tally.fields[0][.encrypted] += sealedEarly
         seals += tally.counts[.encrypted]
         if ledger.state[table: step.tableID]?.hasOwners == false { mainKeySeals += tally.counts[.encrypted] }
         refused[step.tableID] = tally.counts[.rejected] > 0 ? tally : nil

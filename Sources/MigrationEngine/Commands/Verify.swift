@@ -18,6 +18,7 @@ package struct Verify {
   private let reporter: Reporter
   private let snapshots: Snapshots
   private let owners: any Owners
+  private let ownRows: OwnRows?
 
   private var state: State { tables.state }
 
@@ -29,10 +30,12 @@ package struct Verify {
     reporter = database.reporter
     snapshots = database.snapshots
     owners = database.owners
+    ownRows = options.owner.map { OwnRows(of: $0, in: database) }
   }
 
   package func perform() throws -> Verification {
     do {
+      if let ownRows, try ownRows.areUnrecorded() { return try ownRows.verify() }
       return try runner.attempting(describesTables: true, attempt)
     } catch let stop as Stop {
       return Verification(
@@ -55,6 +58,9 @@ package struct Verify {
     }
     if options.seeksCopies, result.status == .done, let copies = try tables.objectionToCopies(readingEverything: true) {
       result.fail("\(result.message), but \(copies)", hint: Summary.copiesRemedy)
+    }
+    if result.status == .failed && !state.liveMigrations.isEmpty {
+      tables.ledger.remark(on: "verify", status: result.status.rawValue, counts: result.counts, result.message)
     }
     result.warnings = reporter.warnings
     return result

@@ -30,7 +30,8 @@ extension TableDraft {
     let changesIndex =
       old.lookup != nil && (old.library?.hashesLookup == true || policy.library?.format.sharesLookup == true)
       && old.formatName != policy.library?.format.name
-    guard changesKey || changesFormat, record.progress.isValidated, !old.isRollingBack, old.paths == nil,
+    guard changesKey || changesFormat || old.tier != policy.tier?.description, old.member == nil, policy.member == nil,
+      record.progress.isValidated, !old.isRollingBack, old.paths == nil,
       policy.paths.isEmpty,
       old.twin == nil || old.twin == twin, !changesIndex, !(old.hasSourceBeside && old.plaintext == .kept)
     else { return nil }
@@ -40,7 +41,8 @@ extension TableDraft {
     field.migration = migration
     field.isConverted = nil
     field.bind = policy.bind
-    field.pad = nil
+    field.pad = policy.library == nil ? old.pad : nil
+    field.tier = policy.tier?.description
     field.twin = twin
     field.library = policy.library.map {
       libraryRecord($0, column: field.storedColumn, context: policy.context?.value, in: catalog)

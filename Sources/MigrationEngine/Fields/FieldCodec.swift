@@ -46,11 +46,13 @@ package final class FieldCodec {
 
   private init(_ layout: TableLayout, position: Int, keyring: any Keyring) throws {
     slot = layout.slots[position]
-    placement = layout.placement(of: slot)
+    let own = try slot.field.makeFormat(keyring: keyring, drawsAhead: true)
+    let member = RecordMember(slot, in: layout, sealedAs: own)
+    placement = member ?? layout.placement(of: slot)
     coding = slot.field.coding
     self.position = position
     table = layout.table.name.description
-    format = try slot.field.makeFormat(keyring: keyring, drawsAhead: true)
+    format = member ?? own
     self.keyring = keyring
     index = try IndexCell(of: slot, keyring: keyring)
     hasOtherKeys = try layout.owner != nil || keyring.openingKeys(owner: nil).count > 1
@@ -258,12 +260,12 @@ extension FieldCodec {
   /// Seals the value that has just opened in the field's format as it is now.
   func sealOpened(_ row: Int, in batch: RowBatch) throws -> Bool {
     guard isSealedNull else { return try seal(opened, row, in: batch) }
-    clearSealedNull(row, in: batch)
+    try clearSealedNull(row, in: batch)
     return true
   }
 
-  func clearSealedNull(_ row: Int, in batch: RowBatch) {
-    if isSealedNull { batch.set(row, stored, to: nil) }
+  func clearSealedNull(_ row: Int, in batch: RowBatch) throws {
+    if isSealedNull { try placement.clearSealedNull(row, in: batch) }
   }
 
   /// Puts `value` back in the earlier format. Nil keeps what is beside the twin. False if that format cannot hold it.
@@ -271,7 +273,7 @@ extension FieldCodec {
     guard let earlier else { return false }
     let sealed = try value.flatMap { isKept($0) ? $0 : try earlier.sealed($0, in: context) }
     if value != nil && sealed == nil { return false }
-    if earlier.isBeside { placement.restore(sealed, row, in: batch) } else { batch.set(row, stored, to: sealed) }
+    if earlier.isBeside { try placement.restore(sealed, row, in: batch) } else { batch.set(row, stored, to: sealed) }
     if !earlier.isOurs { clearIndex(row, in: batch) }
     return true
   }
@@ -285,7 +287,7 @@ extension FieldCodec {
 
   /// The stored value under the key that would seal it now. `locate` will do. Nil if nothing in it is under another of ours.
   package func resealed(_ row: Int, in batch: RowBatch) throws -> Value? {
-    guard hasOtherKeys, let value = batch[row, stored] else { return nil }
+    guard hasOtherKeys, let value = placement.storedValue(row, in: batch) else { return nil }
     resealedBytes.removeAll(keepingCapacity: true)
     return try format.reseal(value, in: context, into: &resealedBytes).map { Value($0, resealedBytes[...]) }
   }
@@ -312,7 +314,7 @@ extension FieldCodec {
 
   /// Seals the stored value again, with the padding that it lacks. False if it lacks none.
   func pad(_ row: Int, in batch: RowBatch) throws -> Bool {
-    guard isPadded, let value = batch[row, stored] else { return false }
+    guard isPadded, let value = placement.storedValue(row, in: batch) else { return false }
     resealedBytes.removeAll(keepingCapacity: true)
     guard let type = try format.pad(value, in: context, into: &resealedBytes) else { return false }
     batch.set(row, stored, to: Value(type, resealedBytes[...]))
@@ -320,8 +322,8 @@ extension FieldCodec {
   }
 
   /// Puts `value` in the field's own column, and clears what stood beside it. Nil keeps that column as it is.
-  func restore(_ value: Value?, _ row: Int, in batch: RowBatch) {
-    placement.restore(value, row, in: batch)
+  func restore(_ value: Value?, _ row: Int, in batch: RowBatch) throws {
+    try placement.restore(value, row, in: batch)
     clearIndex(row, in: batch)
   }
 

@@ -44,5 +44,7 @@ struct InPlace: Placement {
     if let value { batch.set(row, cell, to: value) }
   }
 
+  func clearSealedNull(_ row: Int, in batch: RowBatch) { batch.set(row, cell, to: nil) }
+
   func emptyPlaintextBeside(_ row: Int, in batch: RowBatch) {}
 }

@@ -29,7 +29,9 @@ protocol Placement {
   var isDroppedByRollback: Bool { get }
 
   /// Puts `value` in the field's own column, and clears any other. Nil keeps the own column as it is.
-  func restore(_ value: Value?, _ row: Int, in batch: RowBatch)
+  func restore(_ value: Value?, _ row: Int, in batch: RowBatch) throws
+  /// Takes away what a library has sealed in place of NULL.
+  func clearSealedNull(_ row: Int, in batch: RowBatch) throws
   func emptyPlaintextBeside(_ row: Int, in batch: RowBatch)
 }
 

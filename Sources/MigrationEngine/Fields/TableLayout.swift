@@ -88,9 +88,14 @@ package struct TableLayout {
     selection.owner = id.flatMap { id in table.ownerColumn.map { ($0, id) } }
   }
 
+  mutating func narrow(to condition: String) { selection.filter = condition }
+
+  mutating func narrow(to row: RowKey) { selection.row = row }
+
   private mutating func slot(for field: ProtectedField, writes: Bool, writesSource: Bool) -> Slot {
     let type = field.twin == nil ? field.originalType : nil
-    var slot = Slot(field: field, stored: select(field.storedColumn, as: type, writable: writes))
+    let record = slots.first { field.member != nil && $0.field.twin == field.twin }
+    var slot = Slot(field: field, stored: record?.stored ?? select(field.storedColumn, as: type, writable: writes))
     if field.twin != nil, let source = existing(field.column) {
       slot.source = select(source, as: field.originalType, writable: writesSource)
     }

@@ -79,6 +79,8 @@ struct Twin: Placement {
     batch.set(row, cell, to: blank.map { Value($0, []) })
   }
 
+  func clearSealedNull(_ row: Int, in batch: RowBatch) { batch.set(row, cell, to: blank.map { Value($0, []) }) }
+
   func emptyPlaintextBeside(_ row: Int, in batch: RowBatch) {
     if let source { batch.set(row, source, to: nil) }
   }

@@ -14,7 +14,7 @@ extension KeyVault {
         hint: Advice(
           forOperator:
             "use \(option: .passphraseFile), set \(option: .passphraseVariable), or run the command in a terminal",
-          forProgrammer: "give it as the credential"))
+          forProgrammer: "give it as the credential"), reason: .missingCredential)
     }
     let way = Advice(
       forOperator: "use \(option: .keyFile) or \(option: .keyCommand), or set \(option: .keyVariable)",
@@ -30,7 +30,7 @@ extension KeyVault {
       }
     throw MigrationError(
       .usage, "no key was given" + (passphrase == nil ? "" : ", and this database has no passphrase"),
-      hint: "\(way); \(next)")
+      hint: "\(way); \(next)", reason: .missingCredential)
   }
 
   /// Takes the data key from the first slot of that kind that `secret` opens.
@@ -71,7 +71,7 @@ extension KeyVault {
       .usage, isOfKind ? "wrong \(kind.noun)" : "this database has no \(kind.noun)",
       hint: kind == .passphrase
         ? "nothing was changed; `\(command: .keysRecover)` sets a new one from a recovery code"
-        : "the code has no typo, so it is another database's, or its slot was removed")
+        : "the code has no typo, so it is another database's, or its slot was removed", reason: .wrongPassphrase)
   }
 }
 

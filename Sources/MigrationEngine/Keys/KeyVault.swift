@@ -74,6 +74,6 @@ package final class KeyVault {
     if record.earlier.contains(where: { $0.id == key.id }) { way = "a rotation has replaced it: give the new key" }
     return MigrationError(
       .usage, "wrong key: its id is \(key.id), and this database is encrypted under \(record.id)",
-      hint: "\(way); nothing was changed")
+      hint: "\(way); nothing was changed", reason: .wrongKey)
   }
 }

@@ -11,6 +11,10 @@ package final class LibraryKeys: Sendable {
     self.secrets = secrets
   }
 
+  package func added(to keyring: any Keyring) -> any Keyring {
+    LibraryKeyring(adding: self, to: keyring, improvises: false)
+  }
+
   func secret(named variable: String) -> String? { secrets[variable].flatMap { $0.isEmpty ? nil : $0 } }
 
   func missingVariable(of wanted: LibraryKey) -> String? {

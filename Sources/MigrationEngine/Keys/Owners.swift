@@ -25,6 +25,8 @@ package protocol Owners {
   func prepare() throws
   /// Stores a key that the scope has made, and names the snapshots in which the main key still opens the owner's values.
   func storeNewKey(snapshots: Snapshots) throws
+  /// The same, for a role that cannot reach the state.
+  func storeNewKeyUnrecorded() throws
 
   /// Gives each owner whose key is under an earlier main key a new one, or with `keepsKeys` a new wrap.
   func move(to mainKey: EncryptionKey, keepsKeys: Bool) throws -> Tally

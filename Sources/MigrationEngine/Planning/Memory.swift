@@ -1,5 +1,7 @@
 #if canImport(Glibc)
   import Glibc
+#else
+  import Darwin
 #endif
 
 /// A failed allocation ends the process with no message, so the need is held against the limits beforehand.

@@ -4,7 +4,7 @@ import Wording
 extension TableDraft {
   /// What the schema still lacks. It is worked out from the catalog, so an interrupted prepare simply goes on.
   package func edits(in catalog: Catalog) throws -> [SchemaEdit] {
-    var edits = checkEdits(in: catalog) + record.listedFields.flatMap(columnEdits)
+    var edits = checkEdits(in: catalog) + merging(record.listedFields.flatMap(columnEdits))
     if let name = record.versionColumn, table[column: name] == nil {
       var edit = SchemaEdit(kind: .versionColumn, name: name)
       edit.grantsOf = record.listedFields.map(\.column)
@@ -16,6 +16,14 @@ extension TableDraft {
       edits[index].conversion = fields.first { $0.revertsToOurs && $0.isConverted != true }?.migration
     }
     return edits.inApplicationOrder
+  }
+
+  /// The members of a record share one twin.
+  private func merging(_ edits: [SchemaEdit]) -> [SchemaEdit] {
+    edits.reduce(into: []) { merged, edit in
+      guard let index = merged.firstIndex(where: edit.isSameObject) else { return merged.append(edit) }
+      merged[index].fields += edit.fields
+    }
   }
 
   private func columnEdits(for field: ProtectedField) -> [SchemaEdit] {

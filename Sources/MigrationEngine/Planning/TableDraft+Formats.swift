@@ -30,7 +30,8 @@ extension TableDraft {
   func formatHazards(of field: ProtectedField) -> [Hazard] {
     var hazards = libraryLookupHazards(of: field) + conversionHazards(of: field)
     if let settings = field.library?.settings,
-      let objection = settings.format.objection(to: field.form, under: settings)
+      let objection = settings.format.objection(
+        to: field.member == nil ? field.form : field.wholeRecord.form, under: settings)
     {
       let hazard = Hazard.blocker(
         .lossyFormat, field.column, .always, objection.predicate, remedy: Advice(objection.remedy))
@@ -85,7 +86,7 @@ extension TableDraft {
   /// The blockers for values that would not come back exactly, which takes a pass over the rows.
   func inexactValues(in tables: Tables) throws -> [Hazard] {
     let fields = startingFields.compactMap(field).filter {
-      $0.library != nil && $0.source == nil && table[column: $0.column] != nil
+      $0.coding != nil && $0.source == nil && table[column: $0.column] != nil
     }
     guard !fields.isEmpty, let key else { return [] }
     let layout = try TableLayout(fields, of: record, in: table, for: .sampling, key: key)

@@ -104,7 +104,8 @@ extension TableDraft {
 
   /// A twin or index column must be the field's alone, and able to go back to NULL.
   private func companionHazards(of field: ProtectedField) -> [Hazard] {
-    let taken = record.key + record.fields.flatMap(\.columns)
+    let taken =
+      record.key + record.fields.flatMap { $0.member == nil || $0.column == field.column ? $0.columns : [$0.column] }
     return [field.twin, field.indexColumn].compactMap(\.self).compactMap { name in
       if taken.count(where: { SQLText.folded($0) == SQLText.folded(name) }) > 1 {
         return .blocker(

@@ -36,6 +36,7 @@ package struct TableDraft {
       let was = recorded.fields.first { $0.column == field.column }
       let reachesNewRows =
         was?.isListed != true || was?.migration != field.migration || was?.condition != field.condition
+        || recorded.ownerColumn != record.ownerColumn
       // All that a first run asks of a field, it asks of one that is only prepared.
       if was?.migration == field.migration && field.migration == prepared { newFields.append(field.column) }
       if reachesNewRows || encrypting.contains(field.migration) || field.migration == prepared {
@@ -73,7 +74,9 @@ package struct TableDraft {
   }
 
   /// The conditions as written, for errors that point into the policy.
-  var writtenConditions: [Located<String>] { ([entry.when] + entry.fields.map(\.when)).compactMap(\.self) }
+  var writtenConditions: [Located<String>] {
+    ([entry.when, entry.first] + entry.fields.map(\.when)).compactMap(\.self)
+  }
 
   private mutating func adoptVersionColumn(_ catalog: Catalog) {
     let wanted = entry.versionColumn.map { spelled($0.value, catalog) }
@@ -92,6 +95,13 @@ package struct TableDraft {
   private mutating func adoptOwnerColumn(_ catalog: Catalog) throws {
     let wanted = try entry.keyPer.map { try catalog.resolve($0, in: table).name }
     if record.fields.isEmpty { record.ownerColumn = wanted }
+    // A value under the main key is moved to its owner's, as one that has changed hands is.
+    if record.ownerColumn == nil && wanted != nil
+      && record.fields.allSatisfy({ $0.library == nil && $0.tier == nil && !$0.needsSource })
+    {
+      record.ownerColumn = wanted
+      widensScope = true
+    }
     if wanted == record.ownerColumn { return }
     conflicts.append(
       .blocker(
@@ -188,6 +198,7 @@ package struct TableDraft {
         libraryRecord($0, column: twin ?? column.name, context: policy.context?.value, in: catalog)
       },
       paths: policy.paths.isEmpty ? nil : policy.paths.map(\.text), twin: twin)
+    field.adoptSealing(of: policy, in: tableContext)
     field.earlier = policy.source.map { [foreignSource($0, of: field, in: catalog)] }
     return field
   }
@@ -200,6 +211,12 @@ package struct TableDraft {
     if keepsContext == false { settings.append("`context: \(field.context)`") }
     if field.twin != policy.into.map({ spelled($0.value, catalog) }) {
       settings.append(field.twin.map { "`into: \($0)`" } ?? "no `into`")
+    }
+    if field.member?.name != policy.member {
+      settings.append(field.member.map { "a `record`, and `as: \($0.name)`" } ?? "no `record`")
+    }
+    if field.tier != policy.tier?.description {
+      settings.append(field.tier.map { "the key of the tier \($0)" } ?? "no `key_per_tier`")
     }
     if field.library?.settings != policy.library {
       settings.append(

@@ -30,6 +30,10 @@ struct Census {
   private let traces: [KeyTrace]
 
   init(of keys: Keys, in tables: Tables) throws {
+    var keys = keys
+    let tiers = try keys.held.flatMap { key in try KeyTier.all.map { try $0.key(under: key) } }
+    keys.held += tiers
+    keys.ids += tiers.map(\.id)
     self.tables = tables
     self.keys = keys
     trial = try KeyTrial(of: keys.held)

@@ -5,6 +5,8 @@ import Wording
 
 #if canImport(Glibc)
   import Glibc
+#else
+  import Darwin
 #endif
 
 /// Why a command could not do its work, and the next step. It never holds a value, a key or a password.
@@ -19,12 +21,19 @@ package struct MigrationError: Error, Sendable, CustomStringConvertible {
     case stopped
   }
 
+  /// A cause that an application can act on.
+  package enum Reason: String, Sendable {
+    case wrongKey, wrongPassphrase, missingCredential, missingFile, inUse
+  }
+
   package var kind: Kind
+  package var reason: Reason?
   package var message: String
   package var hint: Advice?
   package var blockers: [Finding] = []
 
-  package init(_ kind: Kind, _ message: String, hint: Advice? = nil) {
+  package init(_ kind: Kind, _ message: String, hint: Advice? = nil, reason: Reason? = nil) {
+    self.reason = reason
     self.kind = kind
     self.message = message
     self.hint = hint
@@ -40,14 +49,18 @@ package struct MigrationError: Error, Sendable, CustomStringConvertible {
     case let error as MigrationError: self = error
     case let error as PolicyError: self.init(.usage, error.description, hint: error.hint)
     case let error as StoreError:
-      self.init([.unusable: .usage, .tooLong: .stopped][error.kind] ?? .failed, error.message, hint: error.hint)
+      self.init(
+        [.unusable: .usage, .missing: .usage, .tooLong: .stopped][error.kind] ?? .failed, error.message,
+        hint: error.hint, reason: [.missing: .missingFile, .busy: .inUse][error.kind])
     case let stop as Stop: self.init(.stopped, stop.message, hint: "repeat the command")
     case let error as FieldCryptoError:
       let hint: Advice? = error.errorNumber.map {
         [ENOSPC, EDQUOT, EFBIG].contains($0)
           ? "free some disk space and repeat the command" : "check the path and its permissions"
       }
-      self.init(error.kind == .misuse ? .usage : .failed, error.description, hint: hint)
+      self.init(
+        error.kind == .misuse ? .usage : .failed, error.description, hint: hint,
+        reason: error.errorNumber == ENOENT ? .missingFile : nil)
     default: self.init(.failed, String(describing: error))
     }
   }

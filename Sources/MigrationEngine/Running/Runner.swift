@@ -71,7 +71,7 @@ package struct Runner {
   private var otherRunner: any Error {
     MigrationError(
       .failed, "another migrator is already running on \(tables.catalog.label)",
-      hint: "wait for it to end; `\(command: .status)` shows how far it is")
+      hint: "wait for it to end; `\(command: .status)` shows how far it is", reason: .inUse)
   }
 
   /// The server may not have noticed yet that our own earlier connection is dead.

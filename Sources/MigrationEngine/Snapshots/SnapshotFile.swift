@@ -3,10 +3,12 @@ import StoreAPI
 
 #if canImport(Glibc)
   import Glibc
+#else
+  import Darwin
 #endif
 
 /// A snapshot that is being written, which only its owner can read. It has another name until it is whole.
-struct SnapshotFile {
+package struct SnapshotFile {
   private static let unfinishedSuffix = ".partial"
 
   private let path: String
@@ -48,10 +50,18 @@ struct SnapshotFile {
     guard unlink(name) == 0 || errno == ENOENT || errno == ENOTDIR else { throw OpenFile.failure("delete", name) }
   }
 
-  static func createFolder(_ path: String) throws {
+  package static func createFolder(_ path: String) throws {
     if FileManager.default.fileExists(atPath: path) { return }
     try createFolder(parent(of: path))
     guard mkdir(path, 0o700) == 0 else { throw OpenFile.failure("create the folder", path) }
+    #if canImport(Darwin)
+      // A device's backup would carry old values past `finalize`. The files inherit the folder's protection.
+      var (folder, values) = (URL(filePath: path), URLResourceValues())
+      values.isExcludedFromBackup = true
+      try folder.setResourceValues(values)
+      try? FileManager.default.setAttributes(
+        [.protectionKey: FileProtectionType.completeUnlessOpen], ofItemAtPath: path)
+    #endif
     try sync(OpenFile(reading: parent(of: path)))
   }
 

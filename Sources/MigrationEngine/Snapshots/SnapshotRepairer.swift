@@ -40,7 +40,7 @@ final class SnapshotRepairer: RowTransform {
           continue
         }
         if keepsSource || field.earlier == nil {
-          field.restore(keepsSource ? nil : original, row, in: batch)
+          try field.restore(keepsSource ? nil : original, row, in: batch)
         } else if try !field.revert(to: field.original(original), row, in: batch) {
           continue
         }

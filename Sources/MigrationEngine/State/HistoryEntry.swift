@@ -22,7 +22,11 @@ package struct HistoryEntry: Recorded, Sendable {
   init(command: String) throws {
     id = Hex.string(try RandomBytes.draw(4))
     time = Date().timestamp
-    user = ProcessInfo.processInfo.userName
+    #if os(Linux) || os(macOS)
+      user = ProcessInfo.processInfo.userName
+    #else
+      user = "application"
+    #endif
     self.command = command
   }
 }

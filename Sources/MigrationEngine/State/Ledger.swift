@@ -15,6 +15,7 @@ package final class Ledger {
   private(set) var stored = StoredState()
   /// This command's entry in the history, which is stored with its first write.
   private(set) var entry: HistoryEntry?
+  package internal(set) var remarks: [HistoryEntry] = []
   private var hasWritten = false
   private let store: any Store
   private let pacer: Pacer

@@ -60,7 +60,9 @@ extension ProtectedField {
       originalType.encoding, declared: originalType.sql.contains("(") ? originalType.sql : originalType.base)
   }
 
-  package var coding: (any PlaintextCoding)? { library?.settings.coding(for: form) }
+  package var coding: (any PlaintextCoding)? {
+    member == nil ? library?.settings.coding(for: form) : RecordMember.coding(for: form)
+  }
 
   func fits(_ column: TableColumn) -> Bool {
     switch storage {
@@ -70,9 +72,11 @@ extension ProtectedField {
     }
   }
 
+  /// For a member, that of its whole record.
   package func makeFormat(keyring: any Keyring, drawsAhead: Bool = false) throws -> any ValueFormat {
+    if member != nil { return try wholeRecord.makeFormat(keyring: keyring, drawsAhead: drawsAhead) }
     if let library { return try makeFormat(library, keyring: keyring) }
-    let keyring = keyVariable == nil ? keyring : KeySet(current: try key(in: keyring))
+    let keyring = try keyVariable == nil ? tiered(keyring) : KeySet(current: try key(in: keyring))
     let padding = Padding(toMultipleOf: pad)
     let context = bind == .unbound ? nil : context
     guard let paths else {
@@ -85,6 +89,8 @@ extension ProtectedField {
   }
 
   func makeFormat(_ library: LibraryRecord, keyring: any Keyring) throws -> LibraryFormat {
+    if member != nil { return try wholeRecord.makeFormat(library, keyring: keyring) }
+    let keyring = try tiered(keyring)
     var place = ContainerPlace(table: library.table, column: library.column, key: try key(in: keyring))
     place.context = context
     place.secret = libraryKey?.variables.first.flatMap(keyring.secret)
@@ -93,6 +99,10 @@ extension ProtectedField {
       place.retiredKeys = keyring.retiredKeys
     }
     return try LibraryFormat(library.settings, form: form, at: place)
+  }
+
+  private func tiered(_ keyring: any Keyring) throws -> any Keyring {
+    try KeyTier(named: tier).map { try TierKeyring($0, of: keyring) } ?? keyring
   }
 
   package func makeBlindIndex(keyring: any Keyring) throws -> (any ValueIndex)? {

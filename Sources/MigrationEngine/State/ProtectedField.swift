@@ -51,6 +51,16 @@ package struct ProtectedField: Equatable, Codable, Sendable {
   package var isConverted: Bool?
   /// For envelopes that a conversion starts from: where their key is, if they are not under the main key.
   package var keyVariable: String?
+  /// Set if it is sealed together with its table's other fields, as one JSON object.
+  package var member: Member?
+  /// The tier whose key it is under, in place of the main key.
+  package var tier: String?
+
+  package struct Member: Equatable, Codable, Sendable {
+    package var name: String
+    /// What the whole record is bound to.
+    package var context: String
+  }
 
   /// Where its ciphertext is.
   package var storedColumn: String { twin ?? column }

@@ -8,6 +8,9 @@ extension ProtectedTable {
       var policy = FieldPolicy(name: Located(field.column))
       policy.bind = field.bind
       policy.foreign = field.foreign
+      policy.member = field.member?.name
+      policy.recordContext = field.member?.context
+      policy.tier = KeyTier(named: field.tier)
       policy.lookup = field.lookup
       policy.into = field.twin.map { Located($0) }
       policy.library = field.library?.settings

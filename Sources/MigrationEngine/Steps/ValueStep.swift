@@ -31,6 +31,19 @@ struct ValueStep: Step {
     return StepResult(tally: try context.tables.walk(layout, in: .encrypt) { try Encryptor(layout, keyring: $0) })
   }
 
+  /// Encrypts the rows that `first` chooses, ahead of the pass over them all.
+  func applyToFirstRows(in context: StepContext) throws -> Tally? {
+    guard let record = context.ledger.state[table: tableID],
+      let first = context.tables.policyEntry(for: record.name)?.first
+    else { return nil }
+    var layout = try context.tables.layout(
+      record.listedFields, of: record, for: context.consent.sealingPurpose, consent: context.consent)
+    layout.narrow(to: first.value)
+    return try context.tables.walk(layout, in: .encrypt, mode: .transient) { [layout] in
+      try Encryptor(layout, keyring: $0)
+    }
+  }
+
   func undo(in context: StepContext) throws -> StepResult {
     StepResult(tally: try decrypt(in: context, mode: .resumable))
   }

@@ -36,17 +36,17 @@ final class Decryptor: RowTransform {
     }
     switch status {
     case _ where field.isPartlySealed && (status != .damaged || consent.assumesPlaintext):
-      field.restore(field.opened, row, in: batch)
+      try field.restore(field.opened, row, in: batch)
     case .null, .plaintext, .excluded, .malformed, .inexact, .skipped, .ownerless, .alreadyEncrypted, .unconverted:
-      if status != .unconverted { field.clearSealedNull(row, in: batch) }
+      if status != .unconverted { try field.clearSealedNull(row, in: batch) }
       if field.earlier?.isOurs != true { field.clearIndex(row, in: batch) }
       return true
     case .sealed:
-      field.restore(hasPlaintext ? nil : field.opened, row, in: batch)
+      try field.restore(hasPlaintext ? nil : field.opened, row, in: batch)
     case .twinDiffers where consent.prefer != nil:
-      field.restore(consent.prefer == .ciphertext ? field.opened : nil, row, in: batch)
+      try field.restore(consent.prefer == .ciphertext ? field.opened : nil, row, in: batch)
     case .misplaced where consent.acceptsMisplaced:
-      field.restore(hasPlaintext && consent.prefer != .ciphertext ? nil : field.opened, row, in: batch)
+      try field.restore(hasPlaintext && consent.prefer != .ciphertext ? nil : field.opened, row, in: batch)
     case .damaged where field.placement.mayHoldLookalikes && isLookalike(field.storedValue(row, in: batch)):
       field.clearIndex(row, in: batch)
       return true
@@ -54,7 +54,7 @@ final class Decryptor: RowTransform {
       field.count(.status(.kept), in: &tally)
       return false
     case .damaged, .foreign, .kept, .misplaced:
-      return leave(status, of: field, row, in: batch, tally: &tally)
+      return try leave(status, of: field, row, in: batch, tally: &tally)
     case .retiredKey, .locked, .forgotten, .twinDiffers:
       field.report(.status(status), row, in: batch, to: &tally)
       return false
@@ -83,7 +83,7 @@ final class Decryptor: RowTransform {
   }
 
   private func leave(_ status: ValueStatus, of field: FieldCodec, _ row: Int, in batch: RowBatch, tally: inout Tally)
-    -> Bool
+    throws -> Bool
   {
     let isForeign = status == .foreign || status == .kept
     // In a table with owners it may be ours, with its key's row gone astray.
@@ -93,7 +93,7 @@ final class Decryptor: RowTransform {
       return false
     }
     if field.hasPlaintextBeside(row, in: batch) && consent.prefer == .plaintext {
-      field.restore(nil, row, in: batch)
+      try field.restore(nil, row, in: batch)
       return true
     }
     field.report(.status(isForeign ? .foreign : status), row, in: batch, to: &tally)

@@ -36,7 +36,7 @@ final class Encryptor: RowTransform {
   ) throws {
     if status == .twinDiffers && consent.prefer == .plaintext && !field.hasPlaintextBeside(row, in: batch) {
       // The application has erased the value.
-      return field.restore(nil, row, in: batch)
+      return try field.restore(nil, row, in: batch)
     }
     if status == .unconverted || (status == .sealed && field.isOutdated), try field.sealOpened(row, in: batch) {
       field.count(.action(.encrypted), in: &tally)

@@ -56,7 +56,7 @@ package final class Walker {
   }
 
   private func count(_ rows: any RowAccess, in layout: TableLayout) throws -> Int {
-    try layout.selection.owner == nil ? count(rows, of: layout.table.name) : rows.count()
+    try !layout.selection.isNarrowed ? count(rows, of: layout.table.name) : rows.count()
   }
 
   /// Keeps what a stopped command has read, if the database will still take it.

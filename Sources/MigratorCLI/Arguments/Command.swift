@@ -4,7 +4,7 @@ struct Command: Sendable {
     [
       .initialize, .keygen, .plan, .prepare, .run, .status, .verify, .report, .rollback, .finalize, .rotate, .lookup,
       .encrypt,
-      .decrypt, .export, .import,
+      .decrypt, .export, .import, .backup, .restore,
     ] + keys + [.completions, .manual]
 
   /// The words that select it, with a space between those of a nested command.

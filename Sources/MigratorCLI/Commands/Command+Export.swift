@@ -5,6 +5,7 @@ import Wording
 /// The flags of `export` and `import`.
 struct TransferArguments {
   var decrypts = false
+  var layout: Export.Layout?
   var oldKeyPath: String?
   var usesRecoveryCode = false
 }
@@ -14,9 +15,11 @@ extension Command {
     name: "export", summary: "write the encrypted tables, or one owner's rows, to a file",
     details: """
       Writes every column of the recorded tables, from one consistent read, into an encrypted file with the wrapped
-      keys. `migrator import` loads it on either engine. With --decrypt it writes plaintext JSON Lines instead.
+      keys. `migrator import` loads it on either engine. With --decrypt it writes plaintext, as JSON Lines or CSV.
       """,
-    flags: [.exportOut, .owner, .exportDecrypt, .yes(to: "allow --decrypt to write plaintext"), .maxWait] + Flag.common,
+    flags: [
+      .exportOut, .owner, .exportDecrypt, .exportFormat, .yes(to: "allow --decrypt to write plaintext"), .maxWait,
+    ] + Flag.common,
     streamsEvents: { _ in true },
     action: { context in
       let arguments = context.arguments
@@ -26,9 +29,13 @@ extension Command {
       guard !arguments.transfer.decrypts || arguments.isConfirmed else {
         throw MigrationError(.usage, "--decrypt writes plaintext into \(path)", hint: "add --yes if you mean it")
       }
+      guard arguments.transfer.decrypts || arguments.transfer.layout == nil else {
+        throw MigrationError(.usage, "--format is for --decrypt", hint: "add that, or leave it out")
+      }
+      let layout = arguments.transfer.layout ?? (path.lowercased().hasSuffix(".csv") ? .csv : .jsonLines)
       let summary = try context.watchedDatabase(policy: .optional).open(for: .writing) { database in
         let export = Export(to: path, owner: arguments.owner, in: database)
-        return try arguments.transfer.decrypts ? export.opened(as: "export --decrypt") : export.sealed()
+        return try arguments.transfer.decrypts ? export.opened(as: "export --decrypt", in: layout) : export.sealed()
       }
       return context.console.finish(summary)
     })
@@ -40,7 +47,13 @@ extension Flag {
   ) {
     $0.outputPath = try $1.name()
   }
-  fileprivate static let exportDecrypt = Flag("--decrypt", help: "write opened values as JSON Lines; needs --yes") {
+  fileprivate static let exportFormat = Flag(
+    "--format", "NAME", choices: Export.Layout.allCases.map(\.rawValue),
+    help: "jsonl or csv (default: csv for a .csv file)"
+  ) {
+    $0.transfer.layout = try $1.choice()
+  }
+  fileprivate static let exportDecrypt = Flag("--decrypt", help: "write opened values; needs --yes") {
     $0.transfer.decrypts = true
   }
 }

@@ -11,12 +11,13 @@ extension Command {
     flags: [
       .yes(to: "confirm it; required"), .prefer,
       Flag("--drop-columns", help: "drop the emptied plaintext columns") { $0.finalize.dropsColumns = true },
-      .scrub, .noScrub, .maxLock, .snapshotDirectory, .jobs,
+      .owner, .scrub, .noScrub, .maxLock, .snapshotDirectory, .jobs,
     ] + Flag.pacing + Flag.common,
     conflicts: [(.scrub, .noScrub)],
     streamsEvents: { _ in true },
     action: { context in
       var options = context.arguments.finalize
+      options.owner = context.arguments.owner
       options.prefer = context.arguments.consent.prefer
       options.scrub = context.arguments.scrub
       let summary = try context.watchedDatabase(policy: .optional).open(for: .writing) { database in

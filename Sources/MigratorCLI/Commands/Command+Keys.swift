@@ -1,6 +1,7 @@
 import FieldCrypto
 import KeySlots
 import MigrationEngine
+import MigrationPolicy
 import OwnerKeys
 import Wording
 
@@ -25,11 +26,12 @@ extension Command {
     name: "keys add", summary: "add a passphrase or a recovery code",
     details: "Adds a way to the key. A new passphrase comes from MIGRATOR_NEW_PASSPHRASE or a prompt.",
     flags: [
-      Flag("--recovery", help: "print a new recovery code instead") { $0.keys.addsRecoveryCode = true }, .kdf, .label,
-      .maxWait,
+      Flag("--recovery", help: "print a new recovery code instead") { $0.keys.addsRecoveryCode = true }, .owner, .kdf,
+      .label, .maxWait, .maxLock,
     ] + Flag.common,
     action: { context in
       let given = context.arguments.keys
+      if let owner = context.arguments.owner { return try context.addRecoveryCode(of: owner) }
       return try context.changeKeys(with: context.credential()) {
         if given.addsRecoveryCode { return try $0.addRecoveryCode(label: given.label) }
         return try $0.addPassphrase(label: given.label) { try context.newPassphrase() }
@@ -102,9 +104,14 @@ extension Command {
       Reads a recovery code from MIGRATOR_RECOVERY_CODE, standard input or a prompt, and a new passphrase from
       MIGRATOR_NEW_PASSPHRASE or a prompt. That replaces the only passphrase, or joins several. The code stays valid.
       """,
-    flags: [.kdf, .maxWait, .maxLock, .policy, .database, .json],
+    flags: [.owner, .kdf, .maxWait, .maxLock, .policy, .database, .json],
     action: { context in
-      try context.changeKeys(with: Credential()) {
+      if let owner = context.arguments.owner {
+        return try context.administer(owner, with: Credential()) {
+          try $0.recover(with: context.recoveryCode(), kdf: context.arguments.keys.kdf) { try context.newPassphrase() }
+        }
+      }
+      return try context.changeKeys(with: Credential()) {
         try $0.recover(with: context.recoveryCode) { try context.newPassphrase() }
       }
     })
@@ -112,18 +119,21 @@ extension Command {
   private static let keysExport = Command(
     name: "keys export", summary: "print the key, for an application",
     details: "Prints the data key as base64, and nothing else. It writes nothing.",
-    flags: [.lookup, .earlier, .owner, .tink, .nextKeyFile] + Flag.common,
-    conflicts: [(.lookup, .owner), (.earlier, .lookup), (.earlier, .owner)]
+    flags: [.lookup, .earlier, .owner, .tier, .tink, .nextKeyFile] + Flag.common,
+    conflicts: [(.lookup, .owner), (.earlier, .lookup), (.earlier, .owner), (.tier, .lookup), (.tier, .owner)]
       + [.lookup, .earlier, .owner].map { (.tink, $0) },
     action: { context in
       if context.arguments.keys.isTink || context.arguments.newKeyPath != nil { return try context.exportTinkKeyset() }
+      let given = context.arguments.keys
       let key = try context.keysDatabase(with: context.credential()).open(for: .reading) { database in
-        if let owner = context.arguments.owner {
-          return try database.runner.attempting { try KeyPerOwner(in: database).storedKey(ofOwner: owner) }
-        }
         let keys = KeyAdministration(in: database)
-        return try context.arguments.keys.earlier.map(keys.exportKey)
-          ?? keys.exportKey(for: context.arguments.keys.exported)
+        let stored =
+          try context.arguments.owner.map { owner in
+            try OwnRows(of: owner, in: database).reading { try KeyPerOwner(in: database).storedKey(ofOwner: owner) }
+          } ?? given.earlier.map(keys.exportKey) ?? keys.exportKey(for: given.exported)
+        let key = try given.tier?.key(under: stored) ?? stored
+        database.ledger.remark(on: "keys export", "printed the key \(key.id)")
+        return key
       }
       let text = key.withBase64 { String(decoding: $0, as: UTF8.self) }
       try context.console.report(["key_id": key.id.description, "key": text]) { [text] }
@@ -139,6 +149,7 @@ struct KeysArguments {
   var earlier: KeyID?
   var exported = KeyPurpose.values
   var isTink = false
+  var tier: KeyTier?
   var consent = ErasureConsent()
 }
 
@@ -159,6 +170,12 @@ extension Flag {
   fileprivate static let lookup = Flag("--lookup", help: "print the key of the blind indexes instead") {
     $0.keys.exported = .lookup
   }
+  fileprivate static let tier = Flag(
+    "--tier", "TIER", choices: KeyTier.all.map(\.description),
+    help: "print the key of that tier instead: high or medium"
+  ) {
+    $0.keys.tier = KeyTier(named: (try $1.choice() as Sensitivity.Threshold).rawValue)
+  }
   fileprivate static let earlier = Flag("--earlier", "KEY-ID", help: "print a key that a rotation has replaced instead")
   {
     guard let id = KeyID(hex: $1.text) else {
@@ -176,49 +193,5 @@ extension Flag {
       throw MigrationError(.usage, "--label takes one line of up to \(longestLabel) characters")
     }
     $0.keys.label = $1.text
-  }
-}
-
-extension Context {
-  fileprivate func keysDatabase(with credential: Credential) throws -> NamedDatabase {
-    try database(policy: .optional, credential: credential).showingEvents(on: console)
-  }
-
-  fileprivate func administer(_ owner: String, _ body: (OwnerAdministration) throws -> Summary) throws -> ExitStatus {
-    let summary = try keysDatabase(with: credential()).open(for: .writing) {
-      try body(OwnerAdministration(owner: owner, consent: arguments.keys.consent, in: $0))
-    }
-    try console.report(summary) {
-      summary.status == .done
-        ? [summary.message.sentence, summary.hint?.text(in: console.phrasing).sentence ?? ""] : []
-    }
-    console.explain(summary)
-    return ExitStatus(summary.status)
-  }
-
-  fileprivate func changeKeys(with credential: Credential, _ body: (KeyAdministration) throws -> KeyChange) throws
-    -> ExitStatus
-  {
-    var database = try keysDatabase(with: credential)
-    let (change, key) = try database.open(for: .writing) {
-      (try body(KeyAdministration(kdf: arguments.keys.kdf, in: $0)), $0.vault.key)
-    }
-    do {
-      try console.report(change) { change.lines(in: console.phrasing) }
-    } catch {
-      // The exit status tells what became of the database, unless a secret was lost with the output.
-      guard let unseen = change.added.first(where: { $0.kind == .recovery }) else {
-        console.warn(error.message, hint: nil)
-        return .done
-      }
-      // A code that nobody has seen must not pass for a way in, or the last real one could be removed.
-      database.setup.credential = Credential(key: key)
-      let removal = try? database.open(for: .writing) { try KeyAdministration(in: $0).remove(slot: unseen.id) }
-      throw MigrationError(
-        .failed, "\(error.message); the key is stored and its passphrase works, but the recovery code was not shown",
-        hint: (removal == nil ? "`\(command: .keysRemove) \(unseen.id)`, then " : "")
-          + "`\(command: .keysAdd) --recovery` prints another")
-    }
-    return .done
   }
 }

@@ -10,13 +10,18 @@ extension Context {
     }
     var keys = try namesDatabase() ? openingKeys() : [requiredKey()]
     if let path = arguments.newKeyPath { keys.append(try KeySource.file(path).load(in: self)) }
+    if let tier = arguments.keys.tier { keys = try keys.map(tier.key) }
     try console.print([TinkKey.keyset(of: try keys.map(TinkKey.init))])
     return .done
   }
 
   private func openingKeys() throws -> [EncryptionKey] {
     try database(policy: .optional, loadsKey: true).open(for: .reading) { database in
-      try database.runner.attempting(describesTables: false) { try database.vault.keyring().openingKeys(owner: nil) }
+      let keys = try database.runner.attempting(describesTables: false) {
+        try database.vault.keyring().openingKeys(owner: nil)
+      }
+      database.ledger.remark(on: "keys export", "printed a Tink keyset")
+      return keys
     }
   }
 }

@@ -18,6 +18,7 @@ extension FieldPolicy {
     case format
     case keyFrom = "key_from"
     case source = "from"
+    case member = "as"
   }
 
   static func isSetting(_ name: String) -> Bool {
@@ -50,6 +51,7 @@ extension FieldPolicy {
     into = try settings.read(.into, with: YAMLNode.nameSetting)
     renamedFrom = try settings.read(.renamedFrom, with: YAMLNode.nameSetting)
     context = try settings.read(.context, with: YAMLNode.nameSetting)
+    member = try settings.read(.member, with: YAMLNode.nameSetting)?.value
     try readFormat(from: settings, defaults: defaults)
     if let node = settings[.paths] {
       let written = try node.items.map { item throws(PolicyError) in try item.name("an item of `paths`") }

@@ -17,6 +17,9 @@ extension Policy {
     case pad
     case empty
     case format
+    case keyPerTier = "key_per_tier"
+    case preferences
+    case keychain
   }
 
   /// The `version` that this release reads.
@@ -56,7 +59,10 @@ extension Policy {
       database: try settings.read(.database, with: YAMLNode.database),
       batchSize: try settings[.batchSize]?.integer("`batch_size`", in: Self.batchSizes) ?? Self.defaultBatchSize,
       encrypt: try settings.read(.encrypt, with: YAMLNode.choice) ?? .medium,
-      tables: try Self.tables(in: settings[.tables], of: root, defaults: defaults))
+      tables: settings[.preferences] != nil && settings[.tables] == nil
+        ? [] : try Self.tables(in: settings[.tables], of: root, defaults: defaults))
+    if try settings.read(.keyPerTier, with: YAMLNode.flag) == true { try giveEachTierAKey() }
+    preferences = try PreferencesPolicy(settings)
     let mark = Self.blockedMark.asYAMLComment
     for line in parser.text.split(whereSeparator: \.isNewline) {
       if let found = line.firstRange(of: mark) { blockedNotes.insert(String(line[found.lowerBound...])) }

@@ -11,13 +11,17 @@ extension TablePolicy {
     case isGuarded = "guard"
     case renamedFrom = "renamed_from"
     case context
+    case first
+    case record
   }
 
   init(_ entry: YAMLNode.Entry, defaults: FormatChoice) throws(PolicyError) {
     let name = try entry.name("a table's name")
     let owner = "table \(name.value.quotedForMessage)"
     let settings = try Settings<Key>(entry.value, of: owner, example: "{\(Self.fieldsExample)}")
-    self.init(name: name, fields: try Self.fields(in: settings[.fields], defaults: defaults))
+    self.init(
+      name: name,
+      fields: try Self.fields(in: settings[.fields], defaults: settings[.record] == nil ? defaults : FormatChoice()))
 
     if let node = settings[.key] { key = try Self.key(in: node) }
     if let node = settings[.versionColumn] { versionColumn = try Self.versionColumn(in: node) }
@@ -27,6 +31,12 @@ extension TablePolicy {
     isGuarded = try settings.read(.isGuarded, with: YAMLNode.flag)
     renamedFrom = try settings.read(.renamedFrom, with: YAMLNode.nameSetting)
     context = try settings.read(.context, with: YAMLNode.nameSetting)
+    first = try settings.read(.first, with: YAMLNode.condition)
+    if let node = settings[.record] {
+      var record = entry
+      record.value = node
+      try setRecord(FieldPolicy(record, defaults: defaults), at: node.location)
+    }
     try check(fieldsAt: settings[.fields]?.location ?? entry.location, keyAt: settings[.key]?.location)
   }
 

@@ -89,6 +89,7 @@ struct Shards {
   func amend(_ catalog: inout TableCatalog) throws {
     catalog.bytes = try total(of: "pg_total_relation_size(oid)")
     catalog.keys.removeAll(where: \.isMoving)
+    catalog.mayPageByFields = false
     if !["h", "n"].contains(layout.method) {
       catalog.hazards.append(
         .blocker(

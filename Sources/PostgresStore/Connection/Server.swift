@@ -14,6 +14,7 @@ final class Server {
   /// Whether the database has Citus.
   let hasWorkers: Bool
   var lockClock = LockClock()
+  var obeysRowSecurity = false
   /// Whether `Settings.clientCheck` has to be repeated in each transaction.
   private let checksClient: Bool
   private let settings: [Settings: Statement]
@@ -75,6 +76,7 @@ final class Server {
 
   func prelude(_ settings: Settings) -> [Statement] {
     [self.settings[settings], lockClock.timeout(for: settings)].compactMap(\.self)
+      + (obeysRowSecurity ? [Settings.statement([("row_security", "on")])] : [])
   }
 
   /// Runs statements as a unit, and returns the last one's result.

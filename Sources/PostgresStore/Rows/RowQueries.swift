@@ -117,9 +117,10 @@ struct RowQueries {
     _ list: String, in range: KeyRange, before end: Int? = nil, order ordering: String?, ending: String = ""
   ) -> Statement {
     var statement = Statement("")
-    var tests = [(">", range.after), ("<=", range.through)].compactMap { comparison, key in
+    var tests = [(">", range.after), ("<=", range.through), ("=", selection.row)].compactMap { comparison, key in
       key.map { "(\(order)) \(comparison) (\(bind($0, to: &statement)))" }
     }
+    if let filter = selection.filter { tests.append(SQLText.enclose(filter)) }
     if selection.key.isMoving {
       // Only a comparison of the position alone narrows the scan.
       let start = range.after.map { bind($0.values[0], as: types[0], to: &statement) } ?? "'(0,0)'"

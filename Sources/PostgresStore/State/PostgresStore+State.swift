@@ -1,6 +1,22 @@
 import StoreAPI
 
 extension PostgresStore: StateStore {
+  package func mayReadState() throws -> Bool {
+    try server.run(
+      """
+      SELECT NOT EXISTS (
+        SELECT FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+        WHERE nspname = '\(Self.schema)' AND relname = '\(StateTable.meta.rawValue)'
+          AND NOT (has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT')))
+      """
+    ).isTrue
+  }
+
+  package func obeyRowSecurity() throws {
+    let server = try server
+    server.obeysRowSecurity = true
+  }
+
   package func hasState() throws -> Bool {
     try server.run(
       """

@@ -2,6 +2,8 @@ import CArgon2
 
 /// Argon2id, version 1.3 (RFC 9106).
 package struct Argon2 {
+  package static let isAvailable = true
+
   package var memoryKiB: Int
   package var passes: Int
   package var lanes: Int

@@ -3,6 +3,8 @@ import Wording
 
 #if canImport(Glibc)
   import Glibc
+#else
+  import Darwin
 #endif
 
 /// A file that exists. Only the library may open it: closing any other descriptor would drop the library's locks.
@@ -16,7 +18,7 @@ struct DatabaseFile {
     label = written
     guard let resolved = realpath(written, nil) else {
       throw StoreError(
-        .unusable, "cannot open \(written): \(String(cString: strerror(errno)))",
+        errno == ENOENT ? .missing : .unusable, "cannot open \(written): \(String(cString: strerror(errno)))",
         hint: "check \(option: .database), \(option: .databaseVariable) or the policy's `database`")
     }
     defer { free(resolved) }

@@ -3,6 +3,8 @@ import Wording
 
 #if canImport(Glibc)
   import Glibc
+#else
+  import Darwin
 #endif
 
 /// The claim to be a database's only runner: a lock on a file beside it, which ends with the process.

@@ -32,11 +32,13 @@ struct RowQueries {
 
   /// SQLite would count in any index, even one that is damaged, or whose collation only the application has.
   var count: String {
-    "SELECT count(*) FROM \(table) NOT INDEXED WHERE \((["1"] + ownerTests).joined(separator: " AND "))"
+    "SELECT count(*) FROM \(table) NOT INDEXED WHERE \((["1"] + narrowing).joined(separator: " AND "))"
   }
 
   /// What every query but `update` takes after the bounds of its range.
-  var ownerArguments: [Value] {
+  var arguments: [Value] { (selection.row?.values ?? []) + ownerArguments }
+
+  private var ownerArguments: [Value] {
     guard let id = selection.owner?.id else { return [] }
     let exact = [Double(id)?.description ?? "", id].map(Value.init(text:))
     return Value.spellings(ofOwner: id) + (selection.matchesOwnerLoosely ? [] : exact)
@@ -93,8 +95,12 @@ struct RowQueries {
     let tests =
       (bounds.hasAfter ? [compareKey(">")] : []) + (bounds.hasThrough ? [compareKey("<=")] : [])
       + nullable.map { "+\(SQLText.quote($0)) IS NOT NULL" }
-      + ownerTests
+      + narrowing
     return tests.isEmpty ? "" : "WHERE " + tests.joined(separator: " AND ")
+  }
+
+  private var narrowing: [String] {
+    [selection.filter.map(SQLText.enclose), selection.row.map { _ in compareKey("=") }].compactMap(\.self) + ownerTests
   }
 
   /// The first can use an index. The second spells the id as `ownerID` does, which for a real SQLite would not.

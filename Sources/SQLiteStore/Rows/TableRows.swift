@@ -44,13 +44,13 @@ final class TableRows: RowAccess {
     dataVersion = try Statement("PRAGMA data_version", on: connection)
   }
 
-  func lastKey() throws -> RowKey? { try prepare(queries.lastKey).rows(queries.ownerArguments, as: key).first }
+  func lastKey() throws -> RowKey? { try prepare(queries.lastKey).rows(queries.arguments, as: key).first }
 
-  func count() throws -> Int { try prepare(queries.count).rows(queries.ownerArguments) { $0.integer(0) }.first ?? 0 }
+  func count() throws -> Int { try prepare(queries.count).rows(queries.arguments) { $0.integer(0) }.first ?? 0 }
 
   func key(atOffset offset: Int, in range: KeyRange) throws -> RowKey? {
     try prepare(queries.key(atOffset: offset, within: range.bounds)).rows(
-      range.arguments + queries.ownerArguments, as: key
+      range.arguments + queries.arguments, as: key
     ).first
   }
 
@@ -64,7 +64,7 @@ final class TableRows: RowAccess {
     if page.locksRows { try lock() }
     try withDataVersion { version in
       versionAtRead = version
-      try select.running(page.range.arguments + queries.ownerArguments) { try fill(batch, from: select) }
+      try select.running(page.range.arguments + queries.arguments) { try fill(batch, from: select) }
     }
   }
 

@@ -7,6 +7,8 @@ package struct TableCatalog: Sendable {
   package var columns: [TableColumn] = []
   /// Keys that identify every row, best first.
   package var keys: [WalkKey] = []
+  /// False where a key that is paged by may be logged.
+  package var mayPageByFields = true
   package var indexes: [TableIndex] = []
   package var hazards: [Hazard] = []
   package var suspicions: [Suspicion] = []

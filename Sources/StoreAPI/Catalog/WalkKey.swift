@@ -47,7 +47,8 @@ extension TableCatalog {
   /// The key to page by: `preferred` while it still identifies every row, else the best one that avoids `excluded`.
   package func walkKey(preferring preferred: [String], avoiding excluded: Set<String>) -> WalkKey? {
     let usable = keys.filter { excluded.isDisjoint(with: $0.names) }
-    return usable.first { Set($0.names) == Set(preferred) && !$0.isMoving } ?? usable.first ?? keys.first?.rewritten
+    return usable.first { Set($0.names) == Set(preferred) && !$0.isMoving } ?? usable.first
+      ?? (mayPageByFields ? keys.first?.rewritten : nil)
   }
 
   /// The key with exactly these columns, in any order.

@@ -3,6 +3,8 @@
 
   #if canImport(Glibc)
     import Glibc
+  #else
+    import Darwin
   #endif
 #endif
 

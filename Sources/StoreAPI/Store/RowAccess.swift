@@ -20,6 +20,10 @@ package struct RowSelection: Sendable {
   package var conditions: [String] = []
   /// Leaves out every other owner's rows.
   package var owner: (column: String, id: String)?
+  /// Leaves out the rows that do not meet this SQL condition.
+  package var filter: String?
+  /// Leaves out every row but the one with this key.
+  package var row: RowKey?
   /// Whether to take every id that the column's type or collation finds equal, as 7 is to `007`. Those are other owners.
   package var matchesOwnerLoosely = false
   /// Whether edits hold plaintext, which must then travel where the server does not log it.
@@ -31,6 +35,8 @@ package struct RowSelection: Sendable {
     self.columns = columns
     self.writesPlaintext = writesPlaintext
   }
+
+  package var isNarrowed: Bool { owner != nil || filter != nil || row != nil }
 
   package var width: Int { key.columns.count + columns.count + conditions.count }
 }

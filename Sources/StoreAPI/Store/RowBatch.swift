@@ -53,6 +53,12 @@ package final class RowBatch {
     return cell.type.map { Value($0, bytes[cell.range]) }
   }
 
+  /// What a cell has been set to. Nil if it is unchanged, or NULL.
+  package func edited(_ row: Int, _ column: Int) -> Value? {
+    guard !edits.isEmpty, let cell = edits[row * width + column] else { return nil }
+    return cell.type.map { Value($0, Array(editedBytes[cell.range])[...]) }
+  }
+
   /// A copy that outlives the page.
   package func key(ofRow row: Int) -> RowKey {
     RowKey(

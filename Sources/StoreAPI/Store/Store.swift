@@ -76,6 +76,10 @@ package protocol RowStore: AnyObject {
 /// Keeps our records in the database that they describe.
 package protocol StateStore: AnyObject {
   func hasState() throws -> Bool
+  /// False for a role from which the state is kept, as an end user's.
+  func mayReadState() throws -> Bool
+  /// Lets row security hide rows from now on, where it would otherwise be an error.
+  func obeyRowSecurity() throws
   func createState() throws
   func dropState() throws
   func records(in table: StateTable) throws -> [StateRecord]

@@ -13,6 +13,8 @@ package struct StoreError: Error, Sendable {
     case connectionLost
     /// The location, the login or the file is wrong.
     case unusable
+    /// There is no such file.
+    case missing
     /// The work would keep the application out for longer than the limit, and was undone.
     case tooLong
     case other

@@ -68,7 +68,7 @@ struct ConversionTests {
       if format.contains("into") { try app.migrator("finalize --yes --no-scrub") }
     }
     #expect(try app.migrator("rollback").json["counts"]["reverted"] == 12)
-    #expect(try app.migrator("export --decrypt --out rows.jsonl").status == 0)
+    #expect(try app.migrator("export --decrypt --yes --out rows.jsonl").status == 0)
     #expect(try app.folder.text("rows.jsonl").contains("hush name 12"))
     try app.migrator("rollback --all")
     try app.expectDump(before)

@@ -3,6 +3,7 @@ import Testing
 
 @testable import MigrationEngine
 @testable import MigratorKit
+@testable import MigratorSQLite
 
 extension Workspace {
   /// Opens the product's own store on this database, in this process.

@@ -4,6 +4,7 @@ import Synchronization
 import Testing
 
 @testable import MigratorKit
+@testable import MigratorSQLite
 
 @Suite struct LibraryCallTests {
   @Test(arguments: Engine.allCases)

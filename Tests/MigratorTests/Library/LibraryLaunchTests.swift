@@ -2,6 +2,7 @@ import Foundation
 import Testing
 
 @testable import MigratorKit
+@testable import MigratorSQLite
 
 /// `run()` on a store that is migrated already.
 @Suite struct LibraryLaunchTests {

@@ -1,6 +1,7 @@
 import Testing
 
 @testable import MigratorKit
+@testable import MigratorSQLite
 
 @Suite struct LibraryPolicyTests {
   private typealias Policy = Migrator.Policy
