@@ -1,7 +1,7 @@
 BUILD_PACKAGES := libsqlite3-dev libpq-dev libssl-dev libargon2-dev libyaml-dev zlib1g-dev pkg-config
 REPACK = $(shell apt-cache depends postgresql 2>/dev/null | sed -nE 's/.*Depends: (postgresql-[0-9]+)$$/\1-repack/p')
 RUBY_PACKAGES := ruby-lockbox ruby-activerecord ruby-sqlite3 ruby-pg
-TEST_PACKAGES := $(RUBY_PACKAGES) sqlite3 postgresql pgbouncer python3-venv nodejs dbus-daemon dbus-bin gnome-keyring libsecret-tools
+TEST_PACKAGES := $(RUBY_PACKAGES) sqlite3 postgresql pgbouncer python3-venv nodejs dbus-daemon dbus-bin gnome-keyring libsecret-tools libglib2.0-bin
 # Named after the server that the `postgresql` package brings.
 TEST_PACKAGES += $(REPACK) php-cli php-illuminate-encryption locales git zsh fish man-db mandoc bsdutils
 BENCH_PACKAGES := postgresql $(REPACK) python3-venv time $(RUBY_PACKAGES)

@@ -86,8 +86,16 @@ def wide_plan(engine: str) -> Figures:
 def library() -> Figures:
     """Run the Swift library's own benchmark."""
     program = Path(__file__).parent.parent / ".build/bench/release/LibraryBench"
-    lines = subprocess.check_output([program], text=True).splitlines()
-    return {f"µs to {name} a short value": float(figure) for name, figure in map(str.split, lines)}
+        with Database("sqlite") as database:
+        database.run(
+            "CREATE TABLE customers (id integer PRIMARY KEY, email text);"
+            "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 10000) "
+            "INSERT INTO customers SELECT i, 'user' || i || '@example.com' FROM n"
+        )
+        lines = subprocess.check_output([program, database.location], text=True).splitlines()
+    figures = {name: float(figure) for name, figure in map(str.split, lines)}
+    launch = {"ms for a launch with nothing to do": figures.pop("launch") / 1000}
+    return {f"µs to {name} a short value": figure for name, figure in figures.items()} | launch
 
 
 def contenders(part: str, engine: str, rows: int) -> list[Callable[[], Figures]]:

@@ -115,6 +115,7 @@ package struct Arrival {
     entry.when = local?.when
     for (index, field) in table.fields.enumerated() {
       let listed = local?.fields.first { catalog.sameName($0.name.value, field.column) }
+      if let listed { entry.fields[index].checks = listed.checks }
       if listed != nil || local?.when != nil { entry.fields[index].when = listed?.when }
     }
     return entry

@@ -35,7 +35,7 @@ extension Command {
         }
       case .value(let place):
         let exchange = ValueExchange(context: context)
-        try exchange.print(exchange.cipher(for: place).open(anyOf: exchange.storedReadings()))
+        try exchange.print(exchange.cipher(for: place, decrypts: true).open(anyOf: exchange.storedReadings()))
       }
       return .done
     })

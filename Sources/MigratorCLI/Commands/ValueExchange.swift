@@ -17,12 +17,17 @@ struct ValueExchange {
 
   private var arguments: CipherArguments { context.arguments.cipher }
 
-  func cipher(for place: ValueCipher.Place) throws -> ValueCipher {
+  /// The database's history notes a decryption, where there is a database.
+  func cipher(for place: ValueCipher.Place, decrypts: Bool = false) throws -> ValueCipher {
     guard try context.arguments.owner != nil || context.namesDatabase() else {
       return try ValueCipher(place, keyring: KeySet(current: context.requiredKey()))
     }
-    let cipher = try context.database(policy: .optional, loadsKey: true).open(for: .reading) {
-      try ValueCipher(place, owner: context.arguments.owner, in: $0)
+    let cipher = try context.database(policy: .optional, loadsKey: true).open(for: .reading) { database in
+      let cipher = try ValueCipher(place, owner: context.arguments.owner, in: database)
+      // A name that is not recorded may be a value, misplaced.
+      let field = cipher.isRecorded ? place.field : "an unrecorded field"
+      if decrypts { database.ledger.remark(on: "decrypt", "was given a value of \(field)") }
+      return cipher
     }
     if !cipher.isRecorded {
       context.console.warn(

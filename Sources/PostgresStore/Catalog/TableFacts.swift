@@ -30,7 +30,8 @@ struct TableFacts {
     reader = CodeReader(of: name, columns: attributes.map(\.name), through: code)
     publications = try Publication.all(of: name, server)
     changedCollations = try ChangedCollation.all(under: name, server)
-    table = TableCatalog(name: name, dialect: PostgresDialect(name, relation, attributes))
+    let dialect = PostgresDialect(name, relation, attributes, shards: try Shards(of: name, on: server))
+    table = TableCatalog(name: name, dialect: dialect)
     table.columns = attributes.map(\.column)
     table.keys = try keys(on: server)
     table.columnLists = publications

@@ -25,7 +25,10 @@ struct GuardTrigger {
       RAISE check_violation USING MESSAGE = format('migrator: %s may not be written into %s', \
       coalesce(TG_ARGV[1], 'plaintext'), TG_ARGV[0]); END $$
       """
+    // A fence stands in for a lock, which would stop a replica's writes too.
+    let fenced = shape.fences == nil ? [] : events
     return [function] + events.map { creation(for: $0, of: shape) }
+      + fenced.map { "ALTER TABLE \(table.sql) ENABLE ALWAYS TRIGGER \(name(for: $0))" }
   }
 
   private func name(for event: String) -> String { SQLText.quote("\(edit.name)_\(event.lowercased())") }

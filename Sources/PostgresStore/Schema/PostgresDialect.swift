@@ -7,10 +7,12 @@ struct PostgresDialect: TableDialect {
   /// Every unique index has to hold these.
   private let partitioning: [Attribute]
   private let isPartitionedByExpression: Bool
+  private let isSharded: Bool
 
-  init(_ table: TableName, _ relation: Relation, _ attributes: [Attribute]) {
+  init(_ table: TableName, _ relation: Relation, _ attributes: [Attribute], shards: Shards?) {
+    isSharded = shards != nil
     self.table = table
-    let names = relation.partitionColumns ?? []
+    let names = (relation.partitionColumns ?? []) + (shards?.column.map { [$0] } ?? [])
     partitioning = attributes.filter { names.contains($0.name) }
     isPartitionedByExpression = names.contains(nil)
   }
@@ -22,6 +24,10 @@ struct PostgresDialect: TableDialect {
   /// Before Postgres 17 partitions take no identity column, and a serial would need a grant to each role that inserts.
   var keyRemedy: String {
     if isPartitionedByExpression { return repartitioning }
+    if isSharded {
+      let holding = partitioning.isEmpty ? "" : " that include \(partitioning.map(\.name).joined(separator: ", "))"
+      return "give it a unique index on NOT NULL columns\(holding); Citus adds no identity column to a table with shards"
+    }
     let addition = "ALTER TABLE \(table.sql) ADD COLUMN \(Self.keyColumn)"
     guard !partitioning.isEmpty else { return "\(addition) bigint GENERATED ALWAYS AS IDENTITY UNIQUE" }
     let key = [Self.keyColumn] + partitioning.map { SQLText.quote($0.name) }

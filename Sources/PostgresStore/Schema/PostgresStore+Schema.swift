@@ -38,7 +38,7 @@ extension PostgresStore: CatalogStore {
           of: table.bytes, putsOff: table.outlastsLock && !isScript)
       case (.allowNull, false):
         var change = change("ALTER COLUMN \(name) DROP NOT NULL")
-        change.edits[0].constraintName = try ConstraintReturn.nameOfNotNull(on: edit.name, of: table.name, server)
+        try ConstraintReturn.recordNotNull(in: &change.edits[0], of: table.name, server)
         return change
       case (.allowNull, true):
         return ConstraintReturn(edit, to: table, isOnline: isOnline).notNull

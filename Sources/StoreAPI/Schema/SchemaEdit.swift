@@ -69,6 +69,8 @@ package struct SchemaEdit: Equatable, Codable, Sendable {
   package var followUp: [String]?
   /// The name of a NOT NULL that was dropped, where such constraints have names.
   package var constraintName: String?
+  /// Its comment, and as `definition` the words after the column, such as NO INHERIT.
+  package var constraintDetails: Check?
   package var isUndo = false
 
   package init(

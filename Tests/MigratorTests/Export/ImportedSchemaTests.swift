@@ -27,7 +27,21 @@ struct ImportedSchemaTests {
     #expect(try target.int("SELECT count(*) FROM t WHERE v = plain") == 2)
   }
 
-  @Test func aSearchedValueMustKeepItsText() throws {
+  @Test(arguments: Engine.allCases) func aCheckIsSetAsideWhereThePolicyAtHandSaysSo(_ engine: Engine) throws {
+    let schema = "CREATE TABLE t (id integer PRIMARY KEY, v text CONSTRAINT at CHECK (v LIKE '%@%'));"
+    let policy = "t: {fields: {v: {checks: drop}}}"
+    let source = try source(engine, schema + "INSERT INTO t VALUES (1, 'hush@example.com')", policy: policy)
+    let target = try Workspace.target(engine, schema, for: source)
+    try target.migrator("import data", exits: 3, saying: "checks: drop")
+    try target.setPolicy(policy)
+    try target.migrator("import data")
+    try target.migrator("rollback")
+    #expect(try target.text("SELECT v FROM t") == "hush@example.com")
+    #expect(throws: SQLError.self) { try target.execute("UPDATE t SET v = 'none'") }
+  }
+
+  
+@Test func aSearchedValueMustKeepItsText() throws {
     let schema = "CREATE TABLE t (id integer PRIMARY KEY, v numeric(5,2));"
     let source = try source(
       .postgres, schema + "INSERT INTO t VALUES (1, 1.5)", policy: "t: {fields: {v: {lookup: {}}}}")

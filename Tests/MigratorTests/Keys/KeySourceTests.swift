@@ -83,28 +83,15 @@ struct KeySourceTests {
   }
 
   @Test func theKeyComesFromARealKeyring() throws {
-    // A bus that listens in the test's folder, and can start no service by itself.
-    let bus = """
-      <busconfig><type>session</type><listen>unix:path=\(app.folder["bus"])</listen>
-      <policy context="default"><allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy>
-      </busconfig>
-      """
-    try app.folder.write(bus, to: "bus.conf")
+    let keyring = try SecretService()
+    defer { withExtendedLifetime(keyring) {} }
     let session = """
       set -e
-      printf login | gnome-keyring-daemon --foreground --unlock --components=secrets >&2 &
-      daemon=$!
-      trap 'kill $daemon' EXIT
-      until dbus-send --session --print-reply --dest=org.freedesktop.secrets /org/freedesktop/secrets/collection/login \
-        org.freedesktop.DBus.Properties.Get string:org.freedesktop.Secret.Collection string:Locked 2>&1 | grep -q false
-      do kill -0 $daemon; sleep 0.05; done
       secret-tool store --label migrator service migrator database app < app.key
       rm app.key
       "$@" --key-command 'secret-tool lookup service migrator database app'
       """
-    let output = try app.migrator(
-      "verify", environment: ["XDG_RUNTIME_DIR": app.folder.path],
-      through: ["dbus-run-session", "--config-file", "bus.conf", "--", "sh", "-c", session, "sh"])
+    let output = try app.migrator("verify", environment: keyring.environment, through: ["sh", "-c", session, "sh"])
     #expect(output.json["counts"]["sealed"] == 40)
   }
 }

@@ -28,13 +28,36 @@ struct LockLimitTests {
     try app.expectDump(before)
   }
 
-  @Test func ciphertextCannotSlipInBehindTheLastSweep() throws {
+  @Test(arguments: ["NO INHERIT", "NOT VALID"], ["", limit])
+  func aNamedNotNullComesBackWhole(options: String, flags: String) throws {
+    let app = try Workspace(.postgres, Self.people("secret text", "'hush ' || i"), policy: Workspace.twinPolicy)
+    // Before Postgres 18 a NOT NULL has no name and no options.
+    let isNamed = try app.int("SHOW server_version_num") >= 180000
+    try app.execute(
+      isNamed
+        ? "ALTER TABLE people ADD CONSTRAINT n NOT NULL secret \(options); COMMENT ON CONSTRAINT n ON people IS 'why'"
+        : "ALTER TABLE people ALTER secret SET NOT NULL")
+    let described = """
+      SELECT pg_get_constraintdef(oid), obj_description(oid) FROM pg_constraint WHERE conrelid = 'people'::regclass ORDER BY 1
+      """
+    let before = try (app.dump(), app.lines(described))
+    try app.migrator("run")
+    try app.migrator("rollback \(flags)")
+    try app.expectDump(before.0)
+    #expect(try app.lines(described) == before.1)
+  }
+
+  
+@Test func ciphertextCannotSlipInBehindTheLastSweep() throws {
     let app = try Workspace(.postgres, Self.people("secret text", "'hush ' || i"), policy: "people: {fields: [secret]}")
     try app.migrator("run")
     let sealed = try app.text("SELECT secret FROM people WHERE id = 1")
     let rollback = try app.start("rollback \(limit) --max-rate 3000")
     try rollback.awaitEvent("schema_changed")
     #expect(throws: SQLError.self) { try app.execute("UPDATE people SET secret = '\(sealed)' WHERE id = 1") }
+    #expect(throws: SQLError.self) {
+      try app.execute("SET session_replication_role = replica; UPDATE people SET secret = '\(sealed)' WHERE id = 1")
+    }
     try app.execute("UPDATE people SET secret = 'hush anew' WHERE id = 2")
     rollback.process.send(SIGKILL)
     try rollback.finish(exits: nil)
