@@ -44,7 +44,7 @@ package final class PostgresStore {
     current = server
   }
 
-  package func limitLocks(to seconds: Double) {
+  package func limitLocks(to seconds: Double?) {
     lockLimit = seconds
     current?.lockClock.limit = seconds
   }

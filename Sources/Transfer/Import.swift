@@ -33,6 +33,8 @@ package final class Import {
   }
 
   package func run() throws -> Summary {
+    // It is one transaction, however long its file, so that a damaged one leaves nothing behind.
+    tables.store.limitLocks(to: nil)
     let summary = try database.runner.perform("import", attempt)
     guard summary.status == .stopped, summary.counts[.plaintext] == 0 else { return summary }
     return Summary(.stopped, "stopped; nothing was changed", hint: "repeat the command")

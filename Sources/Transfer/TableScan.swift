@@ -133,7 +133,9 @@ package final class TableScan {
         row.cells[place] = field.opened
         field.count(.action(.decrypted), in: &tally)
       } else {
-        row.cells[place] = field.ownValue(number, in: batch) ?? field.storedValue(number, in: batch)
+        // Some ciphertext stands for NULL: a library's sealed null, or a record without that member.
+        let stored = outcome == .null ? nil : field.storedValue(number, in: batch)
+        row.cells[place] = field.ownValue(number, in: batch) ?? stored
       }
       guard Self.unopened.contains(outcome) else { continue }
       row.unopened.append((place, outcome))

@@ -118,7 +118,7 @@ extension Command {
 
   private static let keysExport = Command(
     name: "keys export", summary: "print the key, for an application",
-    details: "Prints the data key as base64, and nothing else. It writes nothing.",
+    details: "Prints the data key as base64, and nothing else. The history notes it.",
     flags: [.lookup, .earlier, .owner, .tier, .tink, .nextKeyFile] + Flag.common,
     conflicts: [(.lookup, .owner), (.earlier, .lookup), (.earlier, .owner), (.tier, .lookup), (.tier, .owner)]
       + [.lookup, .earlier, .owner].map { (.tink, $0) },

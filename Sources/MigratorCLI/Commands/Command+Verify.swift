@@ -5,7 +5,7 @@ extension Command {
     name: "verify", summary: "authenticate every encrypted value, and find plaintext",
     details: """
       Reads and authenticates every protected value, names the rows with a fault, and counts those that differ from
-      the snapshot. It writes nothing and needs no policy.
+      the snapshot. It needs no policy, and writes nothing but a failure into the history.
       """,
     flags: [.copies, .owner, .snapshotDirectory] + Flag.pacing + Flag.common,
     conflicts: [(.copies, .owner)],

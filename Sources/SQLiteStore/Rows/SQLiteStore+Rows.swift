@@ -11,7 +11,7 @@ extension SQLiteStore: RowStore {
   package func lockExclusively(_ table: TableName) throws {}
 
   /// The file has one lock, and nothing can be done to it beside another writer.
-  package func limitLocks(to seconds: Double) {}
+  package func limitLocks(to seconds: Double?) {}
 
   package func replicationLag() throws -> Double { 0 }
 

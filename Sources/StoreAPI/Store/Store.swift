@@ -64,7 +64,7 @@ package protocol RowStore: AnyObject {
   /// Keeps every other writer out of `table` until the surrounding transaction ends.
   func lockExclusively(_ table: TableName) throws
   /// From now on, a transaction that keeps the application out for longer than this is undone, as `tooLong`.
-  func limitLocks(to seconds: Double)
+  func limitLocks(to seconds: Double?)
 
   /// How many seconds the slowest replica is behind.
   func replicationLag() throws -> Double

@@ -7,15 +7,17 @@ struct BackupTests {
   init() throws { app = try Workspace(.sqlite, Fixture.customers(4000)) }
 
   @Test func aRestoreBringsBackWhatWasOnlyInTheLog() throws {
-    let session = try app.connect()
-    try session.execute("PRAGMA journal_mode = WAL; UPDATE customers SET name = 'hush in the log' WHERE id = 1")
+    var session: (any Connection)? = try app.connect()
+    try session?.execute("PRAGMA journal_mode = WAL; UPDATE customers SET name = 'hush in the log' WHERE id = 1")
     let before = try app.dump()
     try app.migrator("backup --out copy")
     #expect(try app.folder.data("copy").range(of: Data("hush".utf8)) == nil && app.folder.permissions(of: "copy") == 0o600)
-    try session.execute("DELETE FROM customers; CREATE TABLE later (a)")
+    try session?.execute("DELETE FROM customers; CREATE TABLE later (a)")
+    try app.migrator("restore copy --yes", exits: 1, saying: "is in use")
+    session = nil
     try app.migrator("restore copy --yes")
     try app.expectDump(before)
-    #expect(try session.int("SELECT count(*) FROM customers") == 4000)
+    
   }
 
   @Test func aBadBackupLeavesTheStoreAsItWas() throws {

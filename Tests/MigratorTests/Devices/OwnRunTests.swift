@@ -28,7 +28,7 @@ struct OwnRunTests {
     try app.execute("UPDATE entries SET body = 'hush again' WHERE id = 5")
     try app.migrator("verify --owner 2", exits: 1, environment: asUser)
     try app.execute("UPDATE entries SET body = NULL WHERE id = 5")
-    try app.migrator("rollback --owner 2", environment: Fixture.asOwner)
+    try app.migrator("rollback --owner 2 --prefer ciphertext", environment: Fixture.asOwner)
     #expect(try app.text("SELECT body FROM entries WHERE id = 5") == "hush entry 5")
   }
 

@@ -15,6 +15,8 @@ struct RecordTests {
     #expect(try JSON(parsing: record)["name"].text == "hush \"trip\" é" && record.contains("\"goalSats\":9007199254740993"))
     try app.migrator("finalize --yes --no-scrub")
     #expect(try app.int("SELECT count(*) FROM groups WHERE name <> '' OR goal IS NOT NULL OR memo IS NOT NULL") == 0)
+    let exported = try app.decryptedRows().map { "\($0)" }.joined()
+    #expect(exported.contains("hush memo") && !exported.contains("AES-GCM"))
     try app.writeNewKey()
     try app.migrator("rotate --new-key-file new.key")
     app.environment["MIGRATOR_KEY"] = Fixture.otherKey

@@ -41,6 +41,16 @@ struct ImportedSchemaTests {
   }
 
   
+@Test func anImportMayOutlastTheLimitOnLocks() throws {
+    let schema = "CREATE TABLE t (id integer PRIMARY KEY CHECK (id > 0 AND pg_sleep(1.3)::text = ''), v varchar(9));"
+    let source = try source(
+      .sqlite, "CREATE TABLE t (id integer PRIMARY KEY, v text); INSERT INTO t VALUES (1, 'hush'), (2, 'hush')")
+    let target = try Workspace.target(.postgres, schema, for: source)
+    try target.migrator("import data")
+    #expect(try target.dump().sealed == 2)
+  }
+
+  
 @Test func aSearchedValueMustKeepItsText() throws {
     let schema = "CREATE TABLE t (id integer PRIMARY KEY, v numeric(5,2));"
     let source = try source(
