@@ -76,10 +76,11 @@ public struct KeychainMigrator {
     self.keychain = keychain
   }
 
-  /// With nothing left to move, it does not touch the keychain, so it suits every launch.
+  /// With nothing left to move, it does not touch the keychain, so it suits every launch. A preference that is not
+  /// set, or in which no path selects anything, is among the summary's warnings.
   @discardableResult
   public func run() throws(MigratorError) -> Migrator.Summary {
-    try perform(if: { try !$0.survey(asksKeychain: false).isDone }, { try $0.run(takesSnapshot: true) })
+    try perform(if: { !$0.isDone }, { try $0.run(takesSnapshot: true) })
   }
 
   /// Throws if a secret is still in the preferences, or if the keychain has lost one.
@@ -97,22 +98,24 @@ public struct KeychainMigrator {
   }
 
   private func perform(
-    if isNeeded: (PreferenceMove) throws -> Bool = { _ in true }, _ body: (PreferenceMove) throws -> Summary
+    if isNeeded: (PreferenceMove.Survey) -> Bool = { _ in true }, _ body: (PreferenceMove) throws -> Summary
   ) throws(MigratorError) -> Migrator.Summary {
     var summary = Summary(.done, "no secret is left to move")
     var setup = Setup()
     var move: PreferenceMove {
       PreferenceMove(policy, from: storage, to: keychain, snapshotDirectory: snapshotDirectory, setup)
     }
+    let survey: PreferenceMove.Survey
     do {
-      if try isNeeded(move) {
+      survey = try move.survey(asksKeychain: false)
+      if isNeeded(survey) {
         setup.credential.key = try keychain.loadOrCreateKey(service: policy.service, account: "migrator snapshot key")
         summary = try body(move)
       }
     } catch {
       throw MigratorError(MigrationError(error))
     }
-    return try Migrator.Summary(summary, warnings: [])
+    return try Migrator.Summary(summary, warnings: survey.warnings)
   }
 }
 

@@ -115,16 +115,17 @@ public struct Migrator: Sendable {
 
   /// Decrypts in place and restores the schema. What the application has written since the run is kept.
   ///
-  /// `progress` is as for ``run(_:isolation:progress:)``.
+  /// `prefer` is as in ``RunOptions``, and `progress` as for ``run(_:isolation:progress:)``.
   @discardableResult
   public func rollback(
-    _ scope: RollbackScope = .latest, isolation: isolated (any Actor)? = #isolation,
+    _ scope: RollbackScope = .latest, prefer: Side? = nil, isolation: isolated (any Actor)? = #isolation,
     progress: (AsyncStream<Progress>) async -> Void = { _ in }
   ) async throws(MigratorError) -> Summary {
     let (summary, warnings) = try await perform(.writing, progress: progress) { database in
       var options = Rollback.Options()
       options.owner = owner
       options.migrations = scope.migrations
+      options.consent.prefer = prefer?.side
       return (try Rollback(options, in: database).perform(), database.reporter.warnings)
     }
     return try Summary(summary, warnings: warnings)
