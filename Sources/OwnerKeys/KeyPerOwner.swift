@@ -155,7 +155,7 @@ package struct KeyPerOwner: Owners {
     var layout = try TableLayout([], of: record, in: table, for: .reading)
     let cells = [layout.owner ?? 0] + layout.include(Array(OwnerKeyColumns.all.dropFirst()), writable: true)
     if let owner { layout.narrow(toOwner: owner) }
-    try ledger.commit { $0.ownerKeys?.needsScrub = true }
+    if try tables.store.mayReadState() { try ledger.commit { $0.ownerKeys?.needsScrub = true } }
     let walk = Walk(phase: .rotate, layout: layout, mode: .transient) { _ in
       Rewrapper(table: table, cells: cells, rewrap: change)
     }

@@ -15,6 +15,7 @@ package struct OwnerAdministration {
   private let snapshots: Snapshots
   private let scrubber: Scrubber
   private let owners: KeyPerOwner
+  private let ownRows: OwnRows
   private let written: String
   private let consent: ErasureConsent
 
@@ -26,6 +27,7 @@ package struct OwnerAdministration {
     snapshots = database.snapshots
     scrubber = database.scrubber
     owners = KeyPerOwner(in: database)
+    ownRows = OwnRows(of: owner, in: database)
     self.consent = consent
     written = owner
   }
@@ -38,7 +40,7 @@ package struct OwnerAdministration {
       asked = passphrase
       return passphrase
     }
-    return try runner.perform("keys passwd") {
+    return try perform("keys passwd") {
       guard let (row, id) = try ownRow() else { throw MigrationError(keyless: written) }
       // After an interruption, the scrub may be all that is left to do.
       if !(needsScrub && row.isUnderPassphrase && (try? row.unwrap(using: passphrase())) != nil) {
@@ -58,7 +60,7 @@ package struct OwnerAdministration {
   /// Only for a key that its owner holds: a rotation replaces any other.
   package func addRecoveryCode() throws -> (summary: Summary, code: String?) {
     var code: String?
-    let summary = try runner.perform("keys add") {
+    let summary = try perform("keys add") {
       guard let (row, id) = try ownRow(), row.isUnderPassphrase else {
         throw MigrationError(
           .usage, "owner \(written) does not hold their key",
@@ -76,7 +78,7 @@ package struct OwnerAdministration {
   package func recover(with code: RecoveryCode, kdf: PassphraseKDF.Name?, setting ask: () throws -> Passphrase) throws
     -> Summary
   {
-    vault.key = try runner.attempting {
+    vault.key = try attempting {
       guard let (row, _) = try ownRow() else { throw MigrationError(keyless: written) }
       guard let key = try? row.unwrap(using: code) else {
         throw MigrationError(
@@ -86,6 +88,15 @@ package struct OwnerAdministration {
       return key
     }
     return try handOver(kdf: kdf, to: ask)
+  }
+
+  /// An end user's role can reach its own row of `user_keys`, but not the state.
+  private func perform(_ command: String, _ body: () throws -> Summary) throws -> Summary {
+    try ownRows.areUnrecorded() ? ownRows.reading(body) : runner.perform(command, body)
+  }
+
+  private func attempting<Result>(_ body: () throws -> Result) throws -> Result {
+    try ownRows.areUnrecorded() ? body() : runner.attempting(body)
   }
 
   private func replace(_ row: WrappedOwnerKey, with new: WrappedOwnerKey) throws {
@@ -126,7 +137,8 @@ package struct OwnerAdministration {
   private var needsScrub: Bool { ledger.state.ownerKeys?.needsScrub == true }
 
   private func ownRow() throws -> (WrappedOwnerKey, KeyID)? {
-    let owner = try owners.spelling(ofOwner: written, in: ledger.state.tables)
+    let records = try ownRows.areUnrecorded() ? ownRows.plannedTables() : ledger.state.tables
+    let owner = try owners.spelling(ofOwner: written, in: records)
     guard let row = try owners.keyTable()?.row(of: owner) else { return nil }
     guard let id = row.keyID else {
       throw MigrationError(
@@ -156,6 +168,13 @@ package struct OwnerAdministration {
 
   private func finish(_ message: String) throws -> Summary {
     var summary = Summary(.done, message, hint: Self.backups)
+    if try ownRows.areUnrecorded() {
+      reporter.warn(
+        Finding(
+          .plaintextRemains, "the old wrap remains in the database's files, which this role cannot scrub",
+          remedy: "have the operator run VACUUM FULL user_keys"))
+      return summary
+    }
     if consent.assumesNoSnapshot { try writeOffLostSnapshots() }
     // The owners' old plaintext goes from the database's files, if some may be left, and then the old wraps.
     if ledger.state.tables.contains(where: { $0.hasOwners && $0.progress.needsScrub }) {

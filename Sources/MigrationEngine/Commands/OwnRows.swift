@@ -16,7 +16,16 @@ package struct OwnRows {
     self.database = database
   }
 
-  func areUnrecorded() throws -> Bool { try !tables.store.mayReadState() }
+  package func areUnrecorded() throws -> Bool { try !tables.store.mayReadState() }
+
+  /// The policy's tables, for a role that cannot read the state. It opens no key.
+  package func plannedTables() throws -> [ProtectedTable] { try drafts().map(\.record) }
+
+  private func drafts() throws -> [TableDraft] {
+    try tables.store.obeyRowSecurity()
+    try tables.load(describing: true)
+    return try tables.planner().drafts.filter(\.record.hasOwners)
+  }
 
   /// Runs `body` with the tables described, whether or not the state is within reach.
   package func reading<Result>(_ body: () throws -> Result) throws -> Result {
@@ -127,9 +136,7 @@ package struct OwnRows {
 
   /// The policy's tables that have owners, with the owner's key at hand.
   func enter(makesKey: Bool) throws -> [ProtectedTable] {
-    try tables.store.obeyRowSecurity()
-    try tables.load(describing: true)
-    let drafts = try tables.planner().drafts.filter(\.record.hasOwners)
+    let drafts = try drafts()
     try drafts.flatMap(obstacles).requireNone()
     let records = drafts.map { draft in
       var record = draft.record

@@ -91,6 +91,12 @@ extension DependentPackageTests {
       #expect(try app.launch() == ["more to do"])
       #expect(try app.launch().joined().hasSuffix("30 values of owner diary_ann authenticated"))
       #expect(try database.text("SELECT user_id, count(*) \(sealed) GROUP BY user_id") == "diary_ann|30")
+
+      let code = try app.launch("code").joined()
+      app.environment["DIARY_PASSPHRASE"] = "the second passphrase"
+      #expect(try app.launch(exits: 1).joined().hasPrefix("try again"))
+      try app.launch("recover", code)
+      #expect(try app.launch("read", "1", stored) == ["hush run 1"])
       withExtendedLifetime(server) {}
     }
 

@@ -1,7 +1,7 @@
 // One user's own run on Postgres, under owner-only row security and with no main key.
 //
 //     DIARY_URL=… diary prepare                                   # the operator, once
-//     DIARY_URL=… DIARY_USER=… DIARY_PASSPHRASE=… diary [read ID STORED]
+//     DIARY_URL=… DIARY_USER=… DIARY_PASSPHRASE=… diary [read ID STORED | code | recover CODE]
 import FieldCrypto
 import Foundation
 import MigratorKit
@@ -29,6 +29,10 @@ do {
     if reading.wasPlaintext, let id = Int(arguments[1]) {
       print("sealed on reading:", try await migrator.seal(row: [id], in: "workouts"))
     }
+  case "code":
+    print(try await migrator.addRecoveryCode())
+  case "recover":
+    try await migrator.recover(code: arguments.last ?? "", newPassphrase: passphrase)
   default:
     // One slice for each time that the device is idle.
     if try await migrator.advance(by: .batches(1)) {
