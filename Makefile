@@ -5,7 +5,7 @@ TEST_PACKAGES := $(RUBY_PACKAGES) sqlite3 postgresql pgbouncer python3-venv node
 # Named after the server that the `postgresql` package brings.
 TEST_PACKAGES += $(REPACK) php-cli php-illuminate-encryption locales git zsh fish man-db mandoc bsdutils
 BENCH_PACKAGES := postgresql $(REPACK) python3-venv time $(RUBY_PACKAGES)
-SWIFT_FILES := Package.swift Sources Tests Fuzz bench/Library
+SWIFT_FILES := Package.swift Sources Tests Fuzz bench/Library $(wildcard policies/apps/*.swift policies/apps/*/*.swift)
 PYTHON_FILES := bench .ci clients/python Tests/Libraries
 PYTHON_SOURCES := $(wildcard bench/*.py .ci/*.py) clients/python/src/migrator_fields
 # Run-time exclusivity checks cost a twentieth of a batch. The tests, which run in debug, keep them.

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 import peers
-from databases import BATCH, Database, Workload, administer, loaded, postgres_url
+from databases import BATCH, SHAPES, Database, Workload, administer, loaded, postgres_url
 from network import SlowLink
 from product import Product
 from stall import stalls
@@ -44,7 +44,7 @@ def lockbox(engine: str) -> Figures:
 def migrator(workload: Workload, label: str = "") -> Figures:
     """Time a run, its phases and its rollback."""
     with loaded(workload) as database:
-        product = Product(database)
+        product = Product(database, shape=workload.shape)
         run = product("run")
         database.require(workload.rows, "encryption_version = 1 AND email LIKE '{%'")
         rollback = product("rollback")
@@ -111,8 +111,8 @@ def contenders(part: str, engine: str, rows: int) -> list[Callable[[], Figures]]
         return [*both, *own, partial(lockbox, engine)]
     if part == "scale":
         return [
-            partial(migrator, Workload(engine, count, is_uuid), f", {count:,} rows{', UUID keys' * is_uuid}")
-            for is_uuid in (False, True)
+            partial(migrator, Workload(engine, count, shape), f", {count:,} rows, {shape}")
+            for shape in SHAPES
             for count in (rows, 10 * rows)
         ]
     if part == "stall":

@@ -18,20 +18,32 @@ FIELDS = ("email", "ssn", "notes")
 BATCH = 100
 
 
+# What each shape of table adds to its policy.
+SHAPES: dict[str, dict[str, Any]] = {
+    "plain": {},
+    "UUID key": {},
+    "unique lookup": {"fields": [{"email": {"lookup": {}}}, "ssn", "notes"]},
+    "key_per": {"key_per": "owner"},
+}
+ROWS_PER_OWNER = 20
+
+
 @dataclass(frozen=True)
 class Workload:
     """What to load, and into which engine."""
 
     engine: str
     rows: int
-    uuid_keys: bool = False
+    shape: str = "plain"
+    """One of SHAPES."""
 
     def schema(self) -> str:
         """Give the SQL of the empty tables."""
-        key = "integer" if not self.uuid_keys else "text" if self.engine == "sqlite" else "uuid"
+        key = "integer" if self.shape != "UUID key" else "text" if self.engine == "sqlite" else "uuid"
+        unique = "UNIQUE" if self.shape == "unique lookup" else ""
         return f"""
             CREATE TABLE customers (
-              id {key} PRIMARY KEY, email text, ssn text, notes text, country text, created_at timestamp,
+              id {key} PRIMARY KEY, email text {unique}, ssn text, notes text, owner integer, created_at timestamp,
               encryption_version integer NOT NULL DEFAULT 0);
             CREATE TABLE checkpoint (last_id bigint);
             INSERT INTO checkpoint VALUES (0);"""
@@ -41,11 +53,11 @@ class Workload:
         dice = random.Random(1)
         prose = "".join(dice.choices(string.ascii_lowercase + "     ", k=1 << 20))
         for number in range(1, self.rows + 1):
-            key = str(uuid.UUID(int=dice.getrandbits(128))) if self.uuid_keys else number
+            key = str(uuid.UUID(int=dice.getrandbits(128))) if self.shape == "UUID key" else number
             offset = dice.randrange(len(prose) - 250)
             notes = prose[offset : offset + dice.randint(150, 250)] if number % 10 else None
             email, ssn = f"user{number:09}@example.com", f"{dice.randrange(10**11):011}"
-            yield key, email, ssn, notes, "DE", "2024-01-02 03:04:05", 0
+            yield key, email, ssn, notes, dice.randrange(1 + self.rows // ROWS_PER_OWNER), "2024-01-02 03:04:05", 0
 
 
 class Database:

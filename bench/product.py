@@ -7,7 +7,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from databases import FIELDS, Database
+from databases import FIELDS, SHAPES, Database
 
 BINARY = Path(os.environ.get("MIGRATOR", ".build/release/migrator")).resolve()
 
@@ -24,10 +24,12 @@ class Cost:
 class Product:
     """The binary, with a policy and a key for one database."""
 
-    def __init__(self, database: Database, tables: list[str] | None = None, location: str | None = None) -> None:
+    def __init__(
+        self, database: Database, tables: list[str] | None = None, location: str | None = None, shape: str = "plain"
+    ) -> None:
         """Write the policy."""
         self.folder = database.folder
-        policy = {"version": 1, "tables": {name: {"fields": FIELDS} for name in tables or ["customers"]}}
+        policy = {"version": 1, "tables": {name: {"fields": FIELDS} | SHAPES[shape] for name in tables or ["customers"]}}
         (self.folder / "migrator.yaml").write_text(json.dumps(policy))
         self.environment = os.environ | {
             "MIGRATOR_DATABASE": location or database.location,

@@ -21,7 +21,7 @@ def longest_write(database: Database, rows: int, work: Callable[[], object]) -> 
         connection.execute("SET synchronous_commit = off")
         while not done.wait(0.005):
             start = time.perf_counter()
-            connection.execute("UPDATE customers SET country = 'FR' WHERE id = %s", [random.randint(1, rows)])
+            connection.execute("UPDATE customers SET owner = 0 WHERE id = %s", [random.randint(1, rows)])
             longest = max(longest, time.perf_counter() - start)
         connection.close()
 

@@ -4,8 +4,8 @@ import StoreAPI
 
 /// What one job needs to get at owners' keys: the table, and the main keys that they are wrapped under.
 final class OwnerKeySource {
-  /// Each key takes a locked page of memory.
-  private static let cacheLimit = 1024
+  /// About 4 MB. A full cache keeps what it has, which serves owners in any order as well as any other choice.
+  private static let cacheLimit = 8192
 
   let main: any Keyring
   /// Nil until a run has made it.
@@ -15,8 +15,8 @@ final class OwnerKeySource {
   private let hasState: Bool
   private let current: OwnerKeyWrapper?
   private let wrappers: [KeyID: OwnerKeyWrapper]
-  /// By owner. An entry counts only while its row is as it was.
-  private var unwrapped: [OwnerID: (row: WrappedOwnerKey, key: EncryptionKey)] = [:]
+  /// By owner. An entry counts only while its row has the same wrap.
+  private var unwrapped: [OwnerID: (wrap: String, key: EncryptionKey)] = [:]
 
   init(main: any Keyring, table: TableCatalog?, access: OwnerAccess?, store: any Store) throws {
     self.main = main
@@ -38,10 +38,9 @@ final class OwnerKeySource {
 
   /// Nil unless it is under one of our main keys.
   func unwrap(_ row: WrappedOwnerKey) throws -> EncryptionKey? {
-    if let known = unwrapped[row.ownerID], known.row == row { return known.key }
+    if let known = unwrapped[row.ownerID], known.wrap == row.wrappedDEK { return known.key }
     guard let key = try row.mainKeyID.flatMap({ wrappers[$0] })?.unwrap(row) else { return nil }
-    if unwrapped.count == Self.cacheLimit { unwrapped.removeAll(keepingCapacity: true) }
-    unwrapped[row.ownerID] = (row, key)
+    if unwrapped.count < Self.cacheLimit { unwrapped[row.ownerID] = (row.wrappedDEK, key) }
     return key
   }
 

@@ -110,7 +110,7 @@ extension WrappedOwnerKey {
   }
 
   private var earlierWraps: [String] {
-    guard let object = JSONDocument(ArraySlice(wrappedDEK.utf8)),
+    guard wrappedDEK.utf8.contains(UInt8(ascii: "[")), let object = JSONDocument(ArraySlice(wrappedDEK.utf8)),
       let list = object.members(of: 0, named: Array("earlier".utf8)).first
     else { return [] }
     return object.children(of: list).map { String(decoding: object.text(of: $0), as: UTF8.self) }

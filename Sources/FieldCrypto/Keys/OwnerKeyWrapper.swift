@@ -25,12 +25,24 @@ package final class OwnerKeyWrapper {
   package func unwrap(_ row: WrappedOwnerKey) throws -> EncryptionKey {
     var bytes: [UInt8] = []
     defer { bytes.wipe() }
-    switch try format.open(Value(text: row.wrappedDEK), in: RowContext(key: Array(row.owner.utf8)), into: &bytes) {
+    switch try format.open(Self.envelope(in: row.wrappedDEK), in: RowContext(key: Array(row.owner.utf8)), into: &bytes)
+    {
     case .sealed(.blob) where bytes.count == EncryptionKey.size:
       return try row.addingEarlierKeys(to: EncryptionKey { $0.copyBytes(from: bytes) })
     case .foreign where row.mainKeyID != id, .plaintext where row.mainKeyID != id: throw CryptoError.wrongWrappingKey
     default: throw CryptoError.damagedWrappedKey
     }
+  }
+
+  /// Without the id that `naming` has put first, an envelope is in the order that is quickest to read.
+  private static func envelope(in wrap: String) -> Value {
+    var bytes = ArraySlice(wrap.utf8)
+    let (opening, closing) = (#"{"dek":""#.utf8, #"","#.utf8)
+    let rest = bytes.dropFirst(opening.count + KeyID.digitCount)
+    if bytes.starts(with: opening), rest.starts(with: closing) {
+      bytes.removeSubrange(1..<rest.startIndex + closing.count)
+    }
+    return Value(.text, bytes)
   }
 
   /// The key's id comes first, at a fixed offset, so that an index can find it.

@@ -88,6 +88,8 @@ package struct TableLayout {
     selection.owner = id.flatMap { id in table.ownerColumn.map { ($0, id) } }
   }
 
+  mutating func followStorage() { selection.isInStorageOrder = selection.key.isScattered && !selection.key.isImplicit }
+
   mutating func narrow(to condition: String) { selection.filter = condition }
 
   mutating func narrow(to row: RowKey) { selection.row = row }

@@ -28,6 +28,8 @@ extension Tables {
     var walk = Walk(phase: phase, layout: layout, mode: mode, isSilent: isSilent) { _ in try transform(keyring) }
     // A checkpoint would speak for the other owners' rows too.
     if mode == .resumable && !vault.scope.isWhole { walk.mode = .transient }
+    // A batch then fills a few pages, and not one for each row. Both passes are followed by another, which goes by the key.
+    if walk.mode == .resumable && range == nil && [.encrypt, .decrypt].contains(phase) { walk.layout.followStorage() }
     if let cell = layout.owner {
       let owners = ownersFeature.init(ledger: ledger, vault: vault, tables: self, reporter: reporter)
       walk.transformUsesStore = true

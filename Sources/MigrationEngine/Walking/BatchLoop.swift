@@ -182,11 +182,13 @@ final class BatchLoop {
 
   private func isolate(refusedRowsBefore failed: Checkpoint, because error: StoreError) throws {
     let count = failed.tally.rows - accepted.tally.rows
-    guard count == 1, let key = failed.range.after else {
+    guard count == 1, let end = failed.range.after else {
       singleRowsLeft = count
       return
     }
+    let key = walk.layout.selection.isInStorageOrder ? batch.key(ofRow: 0) : end
     var next = failed
+
     next.tally = accepted.tally
     next.tally.rows += 1
     let table = walk.layout.table.name.description

@@ -171,6 +171,7 @@ extension Walk {
     let settings =
       layout.slots.map { "\($0.field.foreign.rawValue) \($0.field.isListed) \($0.field.plaintext.rawValue)" }
       + layout.slots.compactMap { $0.field.pad.map { "pad \($0)" } }
+      + (selection.isInStorageOrder ? ["in storage order"] : [])
     let parts = [
       selection.key.names, selection.columns.map(\.name), selection.conditions, settings, [layout.consent.signature],
     ]

@@ -5,13 +5,16 @@ package final class AESGCM {
   package static let nonceSize = 12
   package static let tagSize = 16
 
+  /// Fetched once: by its name, OpenSSL would search its providers for each key.
+  nonisolated(unsafe) private static let cipher = EVP_CIPHER_fetch(nil, "AES-256-GCM", nil)
+
   private let context: OpaquePointer
 
   package init(key: SecretBytes) throws {
     guard let context = EVP_CIPHER_CTX_new() else { throw OpenSSLStatus.failure("start a cipher") }
     self.context = context
 
-    let status = key.withBytes { EVP_CipherInit_ex(context, EVP_aes_256_gcm(), nil, $0.baseAddress, nil, 1) }
+    let status = key.withBytes { EVP_CipherInit_ex(context, Self.cipher, nil, $0.baseAddress, nil, 1) }
     try OpenSSLStatus.check(status, "start a cipher")
   }
 

@@ -5,7 +5,8 @@ extension SQLiteTable {
   func keys() throws -> [WalkKey] {
     var keys = rowidColumn.map { [WalkKey([.init(name: $0)])] } ?? []
     for index in indexes.filter(\.isPrimaryKey) + indexes.filter({ !$0.isPrimaryKey }) {
-      guard let key = index.key else { continue }
+      guard var key = index.key else { continue }
+      key.isScattered = rowidName != nil && rowidColumn == nil
       let nullable = columns.filter { key.names.contains($0.name) && !$0.isNotNull && $0.name != rowidColumn }
       if try nullable.isEmpty || (index.isPrimaryKey && !holdsNull(in: nullable)) { keys.append(key) }
     }

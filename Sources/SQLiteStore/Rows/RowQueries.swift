@@ -13,6 +13,8 @@ struct RowQueries {
   let writableCells: [Int]
   /// The name of the rowid, if rows are written by it. It saves a search of the key's index, and follows the cells.
   let rowid: String?
+  /// What pages and ranges go by.
+  let cursor: [WalkKey.Column]
   private let selection: RowSelection
 
   init(_ selection: RowSelection) {
@@ -21,6 +23,7 @@ struct RowQueries {
       selection.key.columns.count + $0
     }
     rowid = writableCells.isEmpty ? nil : selection.table.keys.first(where: \.isImplicit)?.names.first
+    cursor = rowid.flatMap { selection.isInStorageOrder ? [WalkKey.Column(name: $0)] : nil } ?? selection.key.columns
   }
 
   /// The parts of the key that an UPDATE may set, with their cells.
@@ -45,16 +48,16 @@ struct RowQueries {
   }
 
   var lastKey: String {
-    "SELECT \(keyList) FROM \(table) \(filter(Bounds())) ORDER BY \(order("DESC")) LIMIT 1"
+    "SELECT \(Self.list(cursor)) FROM \(table) \(filter(Bounds())) ORDER BY \(order("DESC")) LIMIT 1"
   }
 
   func key(atOffset offset: Int, within bounds: Bounds) -> String {
-    "SELECT \(keyList) FROM \(table) \(filter(bounds)) ORDER BY \(order("ASC")) LIMIT 1 OFFSET \(offset)"
+    "SELECT \(Self.list(cursor)) FROM \(table) \(filter(bounds)) ORDER BY \(order("ASC")) LIMIT 1 OFFSET \(offset)"
   }
 
   func page(of limit: Int, within bounds: Bounds) -> String {
     let cells =
-      [keyList] + selection.columns.map { SQLText.quote($0.name) }
+      [Self.list(selection.key.columns)] + selection.columns.map { SQLText.quote($0.name) }
       + selection.conditions.map { "CASE WHEN \(SQLText.enclose($0)) THEN 1 END" } + (rowid.map { [$0] } ?? [])
     return
       "SELECT \(cells.joined(separator: ", ")) FROM \(table) \(filter(bounds)) ORDER BY \(order("ASC")) LIMIT \(limit)"
@@ -74,33 +77,36 @@ struct RowQueries {
     "SELECT \(selection.columns.map { SQLText.quote($0.name) }.joined(separator: ", ")) FROM \(table) WHERE \(oneRow)"
   }
 
-  private var oneRow: String { rowid.map { "\($0) = ?" } ?? compareKey("=") }
+  private var oneRow: String { rowid.map { "\($0) = ?" } ?? compare(selection.key.columns, "=") }
 
   private var table: String { selection.table.name.sql }
 
-  private var keyList: String { selection.key.names.map(SQLText.quote).joined(separator: ", ") }
+  private static func list(_ key: [WalkKey.Column]) -> String {
+    key.map { SQLText.quote($0.name) }.joined(separator: ", ")
+  }
 
   private func order(_ direction: String) -> String {
-    selection.key.columns.map { "\(SQLText.quote($0.name))\($0.collate) \(direction)" }.joined(separator: ", ")
+    cursor.map { "\(SQLText.quote($0.name))\($0.collate) \(direction)" }.joined(separator: ", ")
   }
 
   /// The collation goes on the parameters: on the columns, it would keep SQLite from searching the index.
-  private func compareKey(_ comparison: String) -> String {
-    "(\(keyList)) \(comparison) (\(selection.key.columns.map { "?\($0.collate)" }.joined(separator: ", ")))"
+  private func compare(_ key: [WalkKey.Column], _ comparison: String) -> String {
+    "(\(Self.list(key))) \(comparison) (\(key.map { "?\($0.collate)" }.joined(separator: ", ")))"
   }
 
   /// A row that arrives with NULL in its primary key cannot be a cursor. It is left to a later walk by another key.
   private func filter(_ bounds: Bounds) -> String {
     let nullable = selection.key.names.filter { selection.table[column: $0]?.isNullable == true }
     let tests =
-      (bounds.hasAfter ? [compareKey(">")] : []) + (bounds.hasThrough ? [compareKey("<=")] : [])
+      (bounds.hasAfter ? [compare(cursor, ">")] : []) + (bounds.hasThrough ? [compare(cursor, "<=")] : [])
       + nullable.map { "+\(SQLText.quote($0)) IS NOT NULL" }
       + narrowing
     return tests.isEmpty ? "" : "WHERE " + tests.joined(separator: " AND ")
   }
 
   private var narrowing: [String] {
-    [selection.filter.map(SQLText.enclose), selection.row.map { _ in compareKey("=") }].compactMap(\.self) + ownerTests
+    [selection.filter.map(SQLText.enclose), selection.row.map { _ in compare(selection.key.columns, "=") }].compactMap(
+      \.self) + ownerTests
   }
 
   /// The first can use an index. The second spells the id as `ownerID` does, which for a real SQLite would not.

@@ -15,9 +15,11 @@ final class TableRows: RowAccess {
   private let table: TableName
   private let keyWidth: Int
   private let hasSecretKey: Bool
+  private let isInStorageOrder: Bool
   private let isUTF16: Bool
   private let isInWALMode: Bool
   private let dataVersion: Statement
+  private var checkpointer: Checkpointer?
   private var pages: [PageShape: Statement] = [:]
   private var update: Statement?
   private var readBack: Statement?
@@ -39,9 +41,11 @@ final class TableRows: RowAccess {
     table = selection.table.name
     keyWidth = selection.key.columns.count
     hasSecretKey = selection.key.isSecret
+    isInStorageOrder = selection.isInStorageOrder
     isUTF16 = try connection.isUTF16()
     isInWALMode = try store.isInWALMode()
     dataVersion = try Statement("PRAGMA data_version", on: connection)
+    if isInWALMode && !store.isInMemory { checkpointer = Checkpointer(for: store.file.path) }
   }
 
   func lastKey() throws -> RowKey? { try prepare(queries.lastKey).rows(queries.arguments, as: key).first }
@@ -79,7 +83,10 @@ final class TableRows: RowAccess {
     }
     try write(batch)
     if let checkpoint { try store.put(checkpoint) }
-    if ownsTransaction { try connection.commit() }
+    guard ownsTransaction else { return true }
+    try connection.commit()
+    release()
+    checkpointer?.didCommit(keepingWALUnder: store.turns.pagesPerCheckpoint)
     return true
   }
 
@@ -94,6 +101,7 @@ final class TableRows: RowAccess {
 
   func close() {
     release()
+    checkpointer.take()?.finish()
     pages = [:]
     update = nil
     readBack = nil
@@ -102,13 +110,14 @@ final class TableRows: RowAccess {
   private func prepare(_ sql: String) throws -> Statement { try Statement(sql, on: connection, isUTF16: isUTF16) }
 
   private func key(from row: Statement) throws -> RowKey {
-    RowKey(try (0..<keyWidth).compactMap(row.value), isSecret: hasSecretKey)
+    RowKey(try queries.cursor.indices.compactMap(row.value), isSecret: hasSecretKey)
   }
 
   private func lock() throws {
     guard connection.depth == 0 else { return }
     try store.syncEveryCommit(!isInWALMode)
-    connection.checkpointWAL(every: store.turns.pagesPerCheckpoint)
+    // For batches so large that the checkpointer comes too seldom.
+    connection.checkpointWAL(every: 16_000)
     try connection.begin(for: .writing)
     ownsTransaction = true
     store.turns.didLock()
@@ -131,6 +140,7 @@ final class TableRows: RowAccess {
       for column in 0..<width { batch.endCell(try select.append(column, to: &batch.bytes)) }
       if hasRowid { rowids.append(select.int64(width)) }
     }
+    if isInStorageOrder { batch.position = rowids.last.map { RowKey([Value(.int, ArraySlice(String($0).utf8))]) } }
   }
 
   private func write(_ batch: RowBatch) throws {

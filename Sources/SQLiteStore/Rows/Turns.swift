@@ -23,9 +23,9 @@ final class Turns {
 
   var hasWriters: Bool { writerSeenAt.map { .now - $0 < Self.memoryOfWriters } ?? false }
 
-  /// Each checkpoint waits for the disk, and with random keys a few batches fill the default 1,000 pages. Beside other
-  /// writers the default holds all the same, or the work would fall to their commits.
-  var pagesPerCheckpoint: Int32 { hasWriters ? 1000 : 16_000 }
+  /// Starting the WAL over waits for the disk, and with random keys a few batches fill the default 1,000 pages. Beside
+  /// other writers it is kept shorter, since that wait may fall to one of their commits.
+  var pagesPerCheckpoint: Int32 { hasWriters ? 4000 : 12_000 }
 
   func didLock() { lockedAt = .now }
 

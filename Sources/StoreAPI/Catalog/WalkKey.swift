@@ -20,6 +20,9 @@ package struct WalkKey: Equatable, Sendable {
   /// It holds a field's values, so no message may show it.
   package private(set) var isSecret = false
 
+  /// Whether neighbours by this key may lie anywhere in a table that the store can also walk in storage order.
+  package var isScattered = false
+
   package init(_ columns: [Column], isImplicit: Bool = false) {
     self.columns = columns
     self.isImplicit = isImplicit

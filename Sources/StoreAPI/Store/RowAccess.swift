@@ -26,6 +26,8 @@ package struct RowSelection: Sendable {
   package var row: RowKey?
   /// Whether to take every id that the column's type or collation finds equal, as 7 is to `007`. Those are other owners.
   package var matchesOwnerLoosely = false
+  /// Whether pages and ranges go by where rows lie, and not by the key. A VACUUM may move rows behind such a walk.
+  package var isInStorageOrder = false
   /// Whether edits hold plaintext, which must then travel where the server does not log it.
   package var writesPlaintext = false
 

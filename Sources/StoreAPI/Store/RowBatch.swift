@@ -14,6 +14,8 @@ package final class RowBatch {
   package let keyWidth: Int
   /// What was read. A store appends a value's bytes here and then calls `endCell`.
   package var bytes: [UInt8] = []
+  /// Where the page ends, if that is not at its last row's key.
+  package var position: RowKey?
   package private(set) var editedBytes: [UInt8] = []
   /// One for each cell, row by row; nil leaves the cell as it is.
   package private(set) var edits: [Cell?] = []
@@ -66,7 +68,7 @@ package final class RowBatch {
       isSecret: hasSecretKey)
   }
 
-  package var lastKey: RowKey? { count == 0 ? nil : key(ofRow: count - 1) }
+  package var lastKey: RowKey? { count == 0 ? nil : position ?? key(ofRow: count - 1) }
 
   /// Replaces a cell with what `write` appends. Rows are edited in order.
   package func edit(_ row: Int, _ column: Int, write: (inout [UInt8]) throws -> ValueType?) rethrows {
