@@ -19,12 +19,15 @@ BINARY := .build/release/migrator
 PREFIX ?= /usr/local
 SLOW_TESTS := \.($(shell paste -s -d "|" Tests/slow-tests.txt))
 VENV := .build/venv
+# SwiftPM locks this folder while the tests run, so a build beside them needs them elsewhere.
+TEST_BUILD := .build
 COVERAGE := .build/coverage
 FUZZ := .build/fuzz
 FUZZ_TARGETS := envelope library document snapshot export policy
 FUZZ_SECONDS := 180
 
-.PHONY: build install uninstall package test-install demo test test-full test-python coverage bench fuzz lint format clean
+.PHONY: build install uninstall package test-install demo test test-tools test-full test-slow test-python
+.PHONY: coverage bench fuzz lint format clean
 
 # Leaves .build/release/migrator. BUILD_FLAGS go to `swift build`.
 build:
@@ -55,29 +58,33 @@ demo: build
 	@scripts/demo
 
 # The quick tests, with sampled faults. ARGS choose others, as in `make test ARGS="--filter FixtureTests"`.
-test:
+test: test-tools
+	MIGRATOR_TEST_PYTHON="$(CURDIR)/$(VENV)/bin/python" scripts/with-postgres \
+	  swift test --scratch-path $(TEST_BUILD) $(or $(ARGS),--skip '$(SLOW_TESTS)')
+
+test-tools:
 	@scripts/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)
 	@$(MAKE) --silent $(VENV)/installed
-	MIGRATOR_TEST_PYTHON="$(CURDIR)/$(VENV)/bin/python" scripts/with-postgres swift test $(or $(ARGS),--skip '$(SLOW_TESTS)')
 
 # What `make test` leaves out: the slow tests, the dependent package, a fault at every step, and the Python client.
-test-full:
-	MIGRATOR_TEST_FULL=1 $(MAKE) test ARGS="--filter '$(SLOW_TESTS)|FaultSweepTests'"
-	@$(MAKE) --no-print-directory test-python
+test-full: test-slow test-python
 
-# The Python client, and the formats against their own libraries, with the debug binary.
-test-python: $(VENV)/installed
-	swift build --product migrator
-	MIGRATOR="$(CURDIR)/.build/debug/migrator" scripts/with-postgres \
+test-slow:
+	MIGRATOR_TEST_FULL=1 $(MAKE) test ARGS="--filter '$(SLOW_TESTS)|FaultSweepTests'"
+
+# The Python client, and the formats against their own libraries, with the debug binary unless PROGRAM names another.
+test-python: test-tools
+	$(if $(PROGRAM),,swift build --product migrator)
+	MIGRATOR="$(CURDIR)/$(or $(PROGRAM),.build/debug/migrator)" scripts/with-postgres \
 	  $(VENV)/bin/python -B -m pytest --quiet -p no:cacheprovider -c clients/python/pyproject.toml clients/python
-	MIGRATOR="$(CURDIR)/.build/debug/migrator" scripts/with-postgres \
+	MIGRATOR="$(CURDIR)/$(or $(PROGRAM),.build/debug/migrator)" scripts/with-postgres \
 	  $(VENV)/bin/python -B -m pytest --quiet -p no:cacheprovider Tests/Libraries
 
 # Fails if FieldCrypto or MigrationEngine has under 90% of its lines run. Leaves .build/coverage/lcov.info.
 coverage:
 	rm -rf $(COVERAGE)/profiles
 	MIGRATOR_TEST_FULL=1 MIGRATOR_TEST_PROFILES="$(CURDIR)/$(COVERAGE)/profiles" \
-	  $(MAKE) test ARGS="--enable-code-coverage --scratch-path $(COVERAGE)"
+	  $(MAKE) test ARGS=--enable-code-coverage TEST_BUILD=$(COVERAGE)
 	scripts/coverage $(COVERAGE)
 
 # ARGS go to bench/bench.py, as in `make bench ARGS="--part peers --engine sqlite"`.

@@ -29,7 +29,10 @@ class Product:
     ) -> None:
         """Write the policy."""
         self.folder = database.folder
-        policy = {"version": 1, "tables": {name: {"fields": FIELDS} | SHAPES[shape] for name in tables or ["customers"]}}
+        policy = {
+            "version": 1,
+            "tables": {name: {"fields": FIELDS} | SHAPES[shape] for name in tables or ["customers"]},
+        }
         (self.folder / "migrator.yaml").write_text(json.dumps(policy))
         self.environment = os.environ | {
             "MIGRATOR_DATABASE": location or database.location,

@@ -47,5 +47,6 @@ def stalls(rows: int) -> dict[str, float]:
             "VACUUM FULL": lambda: database.run("VACUUM FULL customers"),
         }
         return {
-            f"seconds of stall, {name}, {rows:,} rows": longest_write(database, rows, work) for name, work in works.items()
+            f"seconds of stall, {name}, {rows:,} rows": longest_write(database, rows, work)
+            for name, work in works.items()
         }

@@ -123,8 +123,8 @@ package struct PreferenceMove {
   package func finalize() throws -> Summary {
     var summary = try verify()
     guard summary.status == .done else { return summary }
+    summary.message += try "; no snapshot is left" + strays(besides: documents())
     try snapshot.delete()
-    summary.message += "; no snapshot is left"
     return summary
   }
 
@@ -156,10 +156,19 @@ package struct PreferenceMove {
       try step()
       try keychain.remove(service: policy.service, account: account)
     }
+    let strays = try strays(besides: documents)
     try snapshot.delete()
-    var summary = Summary(.done, "moved \(secrets.count.counting("secret")) back to the preferences")
+    var summary = Summary(.done, "moved \(secrets.count.counting("secret")) back to the preferences\(strays)")
     summary.counts[.decrypted] = secrets.count
     return summary
+  }
+
+  /// Names the secrets that were moved for items which have since gone, or changed their account. They are never deleted.
+  private func strays(besides documents: [PreferenceDocument]) throws -> String {
+    let named = Set(documents.flatMap(\.places).compactMap(\.account))
+    let left = try snapshot.read().keys.filter { try !named.contains($0) && held(by: $0) != nil }.sorted()
+    return left.isEmpty
+      ? "" : "; no item has these accounts now, so they stay in the keychain: \(left.joined(separator: ", "))"
   }
 
   private func documents() throws -> [PreferenceDocument] {

@@ -1,6 +1,7 @@
 import json
 import sys
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Any
 
 import pytest
@@ -18,6 +19,12 @@ COLUMNS = {
     "day": ("DateField()", ["2024-02-29"]),
     "moment": ("DateTimeField()", ["2024-01-02 03:04:05", "2024-07-02 03:04:05.120000"]),
 }
+
+
+def amounts(rows: list[Row]) -> list[Any]:
+    """Each `Decimal('…')` by its value, and anything else as it was printed."""
+    printed = [row["amount"] for row in rows]
+    return [Decimal(text.split("'")[1]) if text.startswith("Decimal(") else text for text in printed]
 
 
 @dataclass
@@ -48,7 +55,10 @@ class App:
         database.run()
         database.assert_sealed(names, "gAAAA")
         kept = [n for n, row in enumerate(rows) if self.can_write(row)]
-        assert self(model, [rows[n] for n in kept], first=100) == before + [before[n] for n in kept]
+        after, expected = self(model, [rows[n] for n in kept], first=100), before + [before[n] for n in kept]
+        if database.engine == "sqlite" and names == ["amount"]:
+            after, expected = amounts(after), amounts(expected)
+        assert after == expected
         database.assert_rolls_back(spellings + [spellings[n] for n in kept])
 
     def can_write(self, row: Row) -> bool:
@@ -74,7 +84,7 @@ def test_booleans_and_dates_in_both_directions(app: App) -> None:
 
 def test_decimals_in_both_directions(app: App) -> None:
     """SQLite has 12.5 for 12.50, and Django restores the places of a plain field alone."""
-    app.check(["amount"], may_block=app.database.engine == "sqlite")
+    app.check(["amount"])
 
 
 @pytest.mark.parametrize("use_tz", [True, False])

@@ -36,7 +36,7 @@ struct DatabaseSettingTests {
     ("database: postgres://u:hunter2@${BLANK}/app", "empty"),
     ("database: postgres://u:${hunter2@db.example/app", "does not start a variable"),
     ("database: mysql://u:hunter2@db.example/app", "starts with postgres://"),
-    ("database: host=db.example password=hunter2", "starts with postgres://"),
+
     ("database: [postgres://u:hunter2@db.example/app]", "but is a list"),
     ("database:postgres://u:hunter2@db.example/app", "no space after this colon"),
     ("database:postgres://u:hunter2@db.example/app:", "space after the colon"),

@@ -131,6 +131,7 @@ public struct EncryptedField: Sendable {
   ///   - type: What to read the plaintext as.
   ///   - stored: What the column holds.
   ///   - row: The values of the row's key, in order, if the field is bound to its row.
+  @_specialize(where Plain == String)
   public func open<Plain: Decodable>(_ type: Plain.Type, from stored: String, row: [any Encodable] = []) throws -> Plain
   {
     var stored = stored
@@ -190,7 +191,9 @@ public struct EncryptedField: Sendable {
   }
 
   private func withDesk<Result>(_ body: (Desk) throws -> Result) throws -> Result {
-    try FieldCryptoError.translating { try formats.withElement(body) }
+    let desk = try FieldCryptoError.translating(formats.borrow)
+    defer { formats.takeBack(desk) }
+    return try FieldCryptoError.translating { try body(desk) }
   }
 
   private func failure(_ kind: FieldCryptoError.Kind, _ message: String) -> FieldCryptoError {

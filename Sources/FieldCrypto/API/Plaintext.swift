@@ -12,6 +12,7 @@ package enum Plaintext {
   package static func value<Plain: Encodable>(of plain: Plain, in dialect: DatabaseDialect, for context: String) throws
     -> Value
   {
+    if Plain.self == String.self { return Value(text: unsafeBitCast(plain, to: String.self)) }
     if let present = (plain as? any Nullable)?.wrapped as? any Encodable {
       return try Self.value(of: present, in: dialect, for: context)
     }

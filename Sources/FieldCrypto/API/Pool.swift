@@ -16,8 +16,15 @@ package final class Pool<Element: AnyObject>: Sendable {
 
   /// `body` runs outside the lock, and must not keep the element.
   package func withElement<Result>(_ body: (Element) throws -> Result) throws -> Result {
-    let loan = try idle.withLock { $0.popLast() } ?? Loan(element: make())
-    defer { idle.withLock { $0.append(loan) } }
-    return try body(loan.element)
+    let element = try borrow()
+    defer { takeBack(element) }
+    return try body(element)
+  }
+
+  func borrow() throws -> Element { try idle.withLock { $0.popLast() }?.element ?? make() }
+
+  func takeBack(_ element: Element) {
+    let loan = Loan(element: element)
+    idle.withLock { $0.append(loan) }
   }
 }

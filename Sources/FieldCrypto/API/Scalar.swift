@@ -16,7 +16,11 @@ protocol Scalar {
 extension String: Scalar {
   func plaintext(in dialect: DatabaseDialect) -> Value? { Value(text: self) }
 
-  init?(plaintext: ArraySlice<UInt8>) { self.init(validating: plaintext, as: UTF8.self) }
+  /// Decoding repairs what is not UTF-8, which then differs. `init(validating:)` takes as long as the cipher.
+  init?(plaintext: ArraySlice<UInt8>) {
+    self.init(decoding: plaintext, as: UTF8.self)
+    guard withUTF8({ plaintext.withUnsafeBytes(UnsafeRawBufferPointer($0).hasSameBytes) }) else { return nil }
+  }
 }
 
 extension Data: Scalar {

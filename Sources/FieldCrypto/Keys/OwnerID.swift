@@ -8,7 +8,10 @@ package struct OwnerID: Hashable, Sendable, CustomStringConvertible {
   }
 
   package static func == (left: OwnerID, right: OwnerID) -> Bool {
-    left.description.utf8.elementsEqual(right.description.utf8)
+    var (left, right) = (left.description, right.description)
+    return left.withUTF8 { left in
+      right.withUTF8 { UnsafeRawBufferPointer(left).hasSameBytes(as: UnsafeRawBufferPointer($0)) }
+    }
   }
 
   package func hash(into hasher: inout Hasher) { hasher.combine(description) }

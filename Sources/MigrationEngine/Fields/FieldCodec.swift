@@ -30,6 +30,7 @@ package final class FieldCodec {
   private let isListed: Bool
   private let isPadded: Bool
   private let isRollingBack: Bool
+  private let resealsPlaintext: Bool
   private let keepsForeign: Bool
   private let keepsEmpty: Bool
   /// Set where the index needs a value as its column spelled it, and the column may since have become text.
@@ -63,6 +64,7 @@ package final class FieldCodec {
     isListed = slot.field.isListed
     isPadded = slot.field.pad != nil && isListed
     isRollingBack = slot.field.isRollingBack
+    resealsPlaintext = layout.consent.prefer == .plaintext && !isRollingBack
     keepsForeign = slot.field.foreign == .keep
     keepsEmpty = slot.field.keepsEmpty == true
     earlier = try EarlierFormat(of: slot.field, keyring: keyring)
@@ -122,6 +124,11 @@ extension FieldCodec {
       status = try self.status(of: value, row, in: batch)
     } else {
       status = placement.statusOfEmpty(row, in: batch)
+    }
+    if status == .twinDiffers, resealsPlaintext, let value = ownValue(row, in: batch), !isKept(value),
+      !format.canSeal(spelling?.respelled(value) ?? value)
+    {
+      return .inexact
     }
     return status == .plaintext ? try statusOfPlaintext(row, in: batch) : status
   }

@@ -5,7 +5,7 @@ import Wording
 
 extension TableDraft {
   static let inexactRemedy: Advice =
-    "change those values, or use `format: envelope`; if they are empty strings, `empty: keep` leaves them"
+    "change those values, or use `format: envelope` and no `record`; if they are empty strings, `empty: keep` leaves them"
 
   /// Lockbox derives a key from these names. A model's `table_name` has a schema only if the search path does not lead there.
   func libraryRecord(_ settings: LibrarySettings, column: String, context: String?, in catalog: Catalog)

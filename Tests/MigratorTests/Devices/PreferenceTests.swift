@@ -68,6 +68,14 @@ struct PreferenceTests {
     #expect(try app.folder.text("app.plist").contains(items(30)))
   }
 
+  @Test func aSecretWhoseItemIsGoneIsKeptAndNamed() throws {
+    try write(items(2))
+    try app.migrator("run")
+    try write(#"[{"id":"a1"}]"#)
+    #expect(try app.migrator("rollback").json["message"].text.hasSuffix("stay in the keychain: a2"))
+    #expect(try keyring.secret(service: "test.vault", account: "a2") == "hush é 2")
+  }
+
   @Test func whatIsDamagedOrAmbiguousChangesNothing() throws {
     let twins = #"[{"id":"a","password":"hush 1"},{"id":"a","password":"hush 2"}]"#
     for text in [String(items(2).dropLast()), "</broken", twins, #"[{"password":"hush"}]"#] {

@@ -12,7 +12,8 @@ struct RecordTests {
     let before = try app.dump()
     try app.migrator("run")
     let record = try #require(try app.opened("SELECT sealed FROM groups WHERE id = 1"))
-    #expect(try JSON(parsing: record)["name"].text == "hush \"trip\" é" && record.contains("\"goalSats\":9007199254740993"))
+    #expect(
+      try JSON(parsing: record)["name"].text == "hush \"trip\" é" && record.contains("\"goalSats\":9007199254740993"))
     try app.migrator("finalize --yes --no-scrub")
     #expect(try app.int("SELECT count(*) FROM groups WHERE name <> '' OR goal IS NOT NULL OR memo IS NOT NULL") == 0)
     let exported = try app.decryptedRows().map { "\($0)" }.joined()
@@ -23,6 +24,15 @@ struct RecordTests {
     try app.migrator("verify")
     try app.migrator("rollback")
     try app.expectDump(before)
+  }
+
+  @Test func aChangeThatNoRecordCanHoldStopsFinalizeBeforeItEmptiesAnything() throws {
+    let app = try Workspace(.sqlite, Self.groups, policy: Self.policy)
+    try app.migrator("run")
+    try app.execute("UPDATE groups SET memo = x'00ff' WHERE id = 2")
+    try app.migrator("run --prefer plaintext", exits: 1, saying: "inexact")
+    try app.migrator("finalize --yes --prefer plaintext", exits: nil)
+    #expect(try app.int("SELECT goal FROM groups WHERE id = 1") == 9_007_199_254_740_993)
   }
 
   @Test(arguments: Engine.allCases) func aColumnThatChangedAfterTheRunIsNotEmptiedUnseen(_ engine: Engine) throws {

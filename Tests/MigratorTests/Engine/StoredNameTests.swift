@@ -8,8 +8,9 @@ import Testing
 struct StoredNameTests {
   @Test func outcomesKeepTheirNamesAndOrder() {
     let names = """
-      null sealed plaintext misplaced damaged foreign excluded kept malformed inexact stale_key retired_key skipped locked \
-      forgotten ownerless already_encrypted twin_differs unpadded nested_ciphertext twin_refilled stale_index unmarked \
+      null sealed plaintext misplaced damaged foreign excluded kept unconverted \
+      malformed inexact stale_key retired_key skipped locked \
+      forgotten ownerless already_encrypted twin_differs unpadded outdated nested_ciphertext twin_refilled stale_index unmarked \
       differs_from_snapshot encrypted decrypted emptied rotated rewrapped restored rejected exported imported
       """
     #expect(Outcome.all.map(\.name).joined(separator: " ") == names)
@@ -31,7 +32,7 @@ struct StoredNameTests {
         let stored = try #require(try store.records(in: written.table).first { $0.name == written.name })
         // The work that is left is a set, in no order. A guard no longer goes by the version column.
         let kept = stored.json.replacing(/("prefixes":\{\}),"versionColumn":"\w+"/, with: \.1)
-#expect(written.json.sorted() == kept.sorted(), "\(written.json) was \(stored.json)")
+        #expect(written.json.sorted() == kept.sorted(), "\(written.json) was \(stored.json)")
       }
     }
   }

@@ -34,7 +34,11 @@ struct LibraryTests {
 
   @Test(arguments: Engine.allCases, formats)
   func everyTypeComesBackExactly(_ engine: Engine, format: String) throws {
-    let fields = ["name", "count", "ratio", "price", "flag", "day", "moment"].map { "\($0): {\(format)}" }
+    // Django's SQLite driver would parse a token in a column of dates.
+    let dates = engine == .sqlite && format == "format: fernet" ? "format: envelope" : format
+    let fields =
+      ["name", "count", "ratio", "price", "flag"].map { "\($0): {\(format)}" }
+      + ["day", "moment"].map { "\($0): {\(dates)}" }
     let app = try workspace(engine, Self.typed(engine), policy: "things: {fields: {\(fields.joined(separator: ", "))}}")
     let before = try app.dump()
     try app.migrator("run --dry-run", environment: Self.keys.mapValues { _ in nil })

@@ -81,8 +81,8 @@ struct KeyCommandsTests {
     try app.expectRefusal("keys add", saying: "already opens", environment: other.merging(new) { $1 })
     try app.migrator("verify", environment: other)
     let history = try app.migrator("status").json["history"]
-    #expect(history.each("command") == ["keys init", "run", "keys passwd"])
-    #expect(history.each("status") == ["done", "done", "done"])
+    #expect(history.each("command") == ["keys init", "run", "keys passwd", "unlock"])
+    #expect(history.each("status") == ["done", "done", "done", "refused"])
   }
 
   @Test(arguments: Engine.allCases)

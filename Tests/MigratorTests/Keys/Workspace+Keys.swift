@@ -46,6 +46,9 @@ extension Workspace {
       line, exits: status, environment: environment, input: input, through: Self.withoutTerminal,
       sourceLocation: sourceLocation)
     #expect(output.standardError.contains(words), "\(output)", sourceLocation: sourceLocation)
-    try expectDump(before, sourceLocation: sourceLocation)
+    // The history notes a wrong passphrase.
+    var after = try dump(.withState)
+    after.lines.removeAll { $0.contains("a wrong passphrase or recovery code was given") && !before.lines.contains($0) }
+    #expect(after.differences(from: before) == [], sourceLocation: sourceLocation)
   }
 }

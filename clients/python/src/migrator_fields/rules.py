@@ -11,7 +11,18 @@ Settings = dict[str, Node]
 _INHERITED_KEYS = {"format", "encoding", "digest", "pad", "empty"}
 _INHERITED_KEYS |= {"container", "key_references", "derive", "use_tz", "cipher", "peer"}
 _POLICY_KEYS = _INHERITED_KEYS | {"version", "database", "batch_size", "encrypt", "tables", "key_per_tier"}
-_TABLE_KEYS = {"fields", "key", "key_per", "version_column", "when", "guard", "context", "renamed_from", "record", "first"}
+_TABLE_KEYS = {
+    "fields",
+    "key",
+    "key_per",
+    "version_column",
+    "when",
+    "guard",
+    "context",
+    "renamed_from",
+    "record",
+    "first",
+}
 _LIBRARY_KEYS = {"encoding", "digest", "type", "deterministic", "downcase"}
 _FIELD_KEYS = {"sensitivity", "bind", "foreign", "when", "lookup", "into", "renamed_from", "context", "checks"}
 _FIELD_KEYS |= _INHERITED_KEYS | _LIBRARY_KEYS | {"paths", "as"}
