@@ -115,7 +115,8 @@ package struct StatusReader {
   private var nextStep: Advice {
     let phases = state.tables.compactMap(nextPhase)
     if phases.contains(.decrypt) || phases.contains(.restore) {
-      return "repeat the `rollback` that stopped, with \(Advice.sameOptions); the last one goes without \(option: .keepSchema)"
+      return
+        "repeat the `rollback` that stopped, with \(Advice.sameOptions); the last one goes without \(option: .keepSchema)"
     }
     if state.key?.isRotating == true { return "`\(command: .rotate)` goes on" }
     if state.preparedMigration != nil { return State.stepAfterPrepare }

@@ -9,15 +9,16 @@ package struct BlindIndexShape: Equatable, Codable, Sendable {
   /// that is not unique is the application's way to say that uniqueness is no longer wanted.
   func standIn(in table: TableCatalog, of record: ProtectedTable) -> TableIndex? {
     let candidates = table.indexes.filter { isMet(by: $0, of: record) }
-return candidates.first(where: \.isUnique) ?? candidates.first
-}
+    return candidates.first(where: \.isUnique) ?? candidates.first
+  }
 
-func isMet(by candidate: TableIndex, of record: ProtectedTable) -> Bool {
-candidate.isValid && candidate.terms.count == index.terms.count && (candidate.predicate == nil) == (index.predicate == nil)
-&& record.fields.filter { fields.contains($0.column) }.compactMap(\.indexColumn).allSatisfy(candidate.holds)
-}
+  func isMet(by candidate: TableIndex, of record: ProtectedTable) -> Bool {
+    candidate.isValid && candidate.terms.count == index.terms.count
+      && (candidate.predicate == nil) == (index.predicate == nil)
+      && record.fields.filter { fields.contains($0.column) }.compactMap(\.indexColumn).allSatisfy(candidate.holds)
+  }
 
-/// False once another column of it is gone.
+  /// False once another column of it is gone.
   func canBeBuilt(in table: TableCatalog, of record: ProtectedTable) -> Bool {
     let ours = record.fields.compactMap(\.indexColumn)
     return index.terms.allSatisfy { term in

@@ -30,7 +30,8 @@ struct CheckTrial {
     return try fields.flatMap { field in
       try draft.checks(over: field, in: tables.catalog).map { check in
         guard try isMet(check) else {
-          return Hazard.blocker(.checkConstraint, field.column, .inPlace, "is read by \(check.label), which ciphertext would not meet",
+          return Hazard.blocker(
+            .checkConstraint, field.column, .inPlace, "is read by \(check.label), which ciphertext would not meet",
             remedy:
               "have the application check its values, and give the field `checks: drop`, which a rollback undoes"
           )

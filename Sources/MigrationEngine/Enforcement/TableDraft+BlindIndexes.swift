@@ -35,21 +35,23 @@ extension TableDraft {
       wanted.append(BlindIndexShape(index: SchemaEdit.Index(terms: [term], isUnique: false), fields: [field.column]))
     }
     return try wanted.filter { !standing.contains($0) && !hasIndex($0.index) }.compactMap { shape in
-try freeName(for: shape, longest: longestName).map { SchemaEdit(kind: .index, name: $0, fields: shape.fields, index: shape.index) }
-}.uniqued()
-}
+      try freeName(for: shape, longest: longestName).map {
+        SchemaEdit(kind: .index, name: $0, fields: shape.fields, index: shape.index)
+      }
+    }.uniqued()
+  }
 
-/// Nil if the index is there under its name, though the catalog spells it in another way.
-private func freeName(for shape: BlindIndexShape, longest: Int) throws -> String? {
-for attempt in 0... {
-let name = try indexName(shape, attempt: attempt, longest: longest)
-guard let namesake = table.indexes.first(where: { $0.isValid && $0.name == name }) else { return name }
-if shape.isMet(by: namesake, of: record) && namesake.isUnique == shape.index.isUnique { break }
-}
-return nil
-}
+  /// Nil if the index is there under its name, though the catalog spells it in another way.
+  private func freeName(for shape: BlindIndexShape, longest: Int) throws -> String? {
+    for attempt in 0... {
+      let name = try indexName(shape, attempt: attempt, longest: longest)
+      guard let namesake = table.indexes.first(where: { $0.isValid && $0.name == name }) else { return name }
+      if shape.isMet(by: namesake, of: record) && namesake.isUnique == shape.index.isUnique { break }
+    }
+    return nil
+  }
 
-private func mirror(of index: TableIndex, over fields: [ProtectedField]) -> BlindIndexShape {
+  private func mirror(of index: TableIndex, over fields: [ProtectedField]) -> BlindIndexShape {
     let terms = index.terms.map { term in
       guard let field = fields.first(where: { $0.column == term.column }),
         let name = field.indexColumn.map(SQLText.quote)
@@ -90,7 +92,9 @@ private func mirror(of index: TableIndex, over fields: [ProtectedField]) -> Blin
 
   /// The suffix keeps two indexes apart however much of the name has to be cut.
   private func indexName(_ shape: BlindIndexShape, attempt: Int, longest: Int) throws -> String {
-    let identity = ([table.name.name, shape.index.predicate ?? ""] + shape.index.terms).joined(separator: "\0") + String(repeating: "\0", count: attempt)
+    let identity =
+      ([table.name.name, shape.index.predicate ?? ""] + shape.index.terms).joined(separator: "\0")
+      + String(repeating: "\0", count: attempt)
     let digest = try Hex.string(Digest.hash(ArraySlice(identity.utf8)).prefix(3))
     let suffix = "_bidx_\(shape.index.isUnique ? "key" : "idx")_\(digest)"
     var stem = ([table.name.name] + shape.fields).joined(separator: "_")

@@ -42,10 +42,12 @@ extension Tables {
 
   private func hasLostUniqueness(_ field: ProtectedField, of record: ProtectedTable, in table: TableCatalog) -> Bool {
     let unique = table.indexes.filter { $0.isUnique && $0.isValid }
-for old in unique where old.covers(field.column) && !old.holds(field.indexColumn ?? "") {
-let shape = BlindIndexShape(index: SchemaEdit.Index(terms: old.terms.map(\.sql), isUnique: true, predicate: old.predicate), fields: [field.column])
-if !unique.contains(where: { shape.isMet(by: $0, of: record) }) { return true }
-}
+    for old in unique where old.covers(field.column) && !old.holds(field.indexColumn ?? "") {
+      let shape = BlindIndexShape(
+        index: SchemaEdit.Index(terms: old.terms.map(\.sql), isUnique: true, predicate: old.predicate),
+        fields: [field.column])
+      if !unique.contains(where: { shape.isMet(by: $0, of: record) }) { return true }
+    }
     return record.expectedUniqueIndexes.contains {
       $0.fields.contains(field.column) && $0.standIn(in: table, of: record) == nil
         && $0.canBeBuilt(in: table, of: record)

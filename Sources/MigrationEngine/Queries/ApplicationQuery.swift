@@ -33,13 +33,15 @@ struct ApplicationQuery {
   }
 
   /// Whether a string seems to end where its writer did not mean it to, so that what follows may be the inside of one.
-var hasBrokenQuoting: Bool {
-zip(tokens, tokens.dropFirst()).contains { string, next in
-string.kind == .string && (string.text.hasSuffix("\\") && string.text.count > 1 || (next.isName && next.range.lowerBound == string.range.upperBound))
-}
-}
+  var hasBrokenQuoting: Bool {
+    zip(tokens, tokens.dropFirst()).contains { string, next in
+      string.kind == .string
+        && (string.text.hasSuffix("\\") && string.text.count > 1
+          || (next.isName && next.range.lowerBound == string.range.upperBound))
+    }
+  }
 
-func mentions(_ name: String) -> Bool {
+  func mentions(_ name: String) -> Bool {
     tokens.contains { $0.isName && SQLText.folded($0.text) == SQLText.folded(name) }
   }
 
@@ -59,8 +61,8 @@ func mentions(_ name: String) -> Bool {
       case .string: text += "?"
       case .word: text += token.text.first?.isNumber == true ? "?" : token.text
       case .quotedName:
-let isQualified = tokens[max(index - 1, 0)...min(index + 1, tokens.count - 1)].contains { $0.matches(".") }
-text += isQualified || isKnown(token.text) ? SQLText.quote(token.text) : "?"
+        let isQualified = tokens[max(index - 1, 0)...min(index + 1, tokens.count - 1)].contains { $0.matches(".") }
+        text += isQualified || isKnown(token.text) ? SQLText.quote(token.text) : "?"
       case .symbol: text += token.text
       }
     }

@@ -42,9 +42,11 @@ package struct QueryReview {
     if let file {
       queries = ApplicationQuery.all(in: file.text, bracketsQuote: bracketsQuote) { "line \($0) of \(file.name)" }
       if let broken = queries.first(where: \.hasBrokenQuoting) {
-throw MigrationError(.usage, "the quotes of the statement in \(broken.origin) do not match", hint: "write a quote inside a string as two, and not after a backslash")
-}
-if queries.isEmpty {
+        throw MigrationError(
+          .usage, "the quotes of the statement in \(broken.origin) do not match",
+          hint: "write a quote inside a string as two, and not after a backslash")
+      }
+      if queries.isEmpty {
         throw MigrationError(
           .usage, "\(file.name) has no SQL statement", hint: "end each with a semicolon, or give each a line")
       }

@@ -141,7 +141,7 @@ extension Finding {
     let isOwed = error.kind == .tooLong
     self.init(
       isOwed ? .lockTooLong : .schemaNotRestored, table, edit.name,
- "\(edit.kind == .dropCheck ? "is a CHECK that " : "")\(isOwed ? "is not yet" : "could not be put") back as it was: \(error.message)",
+      "\(edit.kind == .dropCheck ? "is a CHECK that " : "")\(isOwed ? "is not yet" : "could not be put") back as it was: \(error.message)",
       remedy: isOwed
         ? "in a quiet hour, repeat the rollback with a longer \(option: .maxLock)"
         : "remove what stands in the way, then repeat the rollback")

@@ -14,7 +14,7 @@ extension TableFacts {
     return [addition]
       + table.columns.filter { !$0.holdsAnyText }.map { column in
         var reader = column.type.isText ? "" : ", and a reader that expects \(column.type.base) is handed text"
-if column.type.base == "bpchar" { reader = ", and `=` no longer overlooks the spaces that fill its values out" }
+        if column.type.base == "bpchar" { reader = ", and `=` no longer overlooks the spaces that fill its values out" }
         return .warning(
           .typeChanges, column.name, .asText,
           "changes from \(column.type.sql) to text: a prepared statement that returns it \(Self.stalePlan)\(reader)",

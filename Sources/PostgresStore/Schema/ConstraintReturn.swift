@@ -70,8 +70,7 @@ struct ConstraintReturn {
     text.map { "COMMENT ON CONSTRAINT \(SQLText.quote(name)) ON \(table.name.sql) IS \(SQLText.literal($0))" }
   }
 
-  
-private func change(_ statements: [String?], validatingBy validation: String? = nil) -> SchemaChange {
+  private func change(_ statements: [String?], validatingBy validation: String? = nil) -> SchemaChange {
     var change = SchemaChange(
       on: table.name, [edit], statements: statements.compactMap(\.self),
       lock: isOnline ? PostgresStore.briefLock : "ACCESS EXCLUSIVE, for one scan")

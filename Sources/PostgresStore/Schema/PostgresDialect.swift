@@ -26,7 +26,8 @@ struct PostgresDialect: TableDialect {
     if isPartitionedByExpression { return repartitioning }
     if isSharded {
       let holding = partitioning.isEmpty ? "" : " that include \(partitioning.map(\.name).joined(separator: ", "))"
-      return "give it a unique index on NOT NULL columns\(holding); Citus adds no identity column to a table with shards"
+      return
+        "give it a unique index on NOT NULL columns\(holding); Citus adds no identity column to a table with shards"
     }
     let addition = "ALTER TABLE \(table.sql) ADD COLUMN \(Self.keyColumn)"
     guard !partitioning.isEmpty else { return "\(addition) bigint GENERATED ALWAYS AS IDENTITY UNIQUE" }

@@ -11,13 +11,14 @@ struct BackupTests {
     try session?.execute("PRAGMA journal_mode = WAL; UPDATE customers SET name = 'hush in the log' WHERE id = 1")
     let before = try app.dump()
     try app.migrator("backup --out copy")
-    #expect(try app.folder.data("copy").range(of: Data("hush".utf8)) == nil && app.folder.permissions(of: "copy") == 0o600)
+    #expect(
+      try app.folder.data("copy").range(of: Data("hush".utf8)) == nil && app.folder.permissions(of: "copy") == 0o600)
     try session?.execute("DELETE FROM customers; CREATE TABLE later (a)")
     try app.migrator("restore copy --yes", exits: 1, saying: "is in use")
     session = nil
     try app.migrator("restore copy --yes")
     try app.expectDump(before)
-    
+
   }
 
   @Test func aBadBackupLeavesTheStoreAsItWas() throws {
@@ -30,7 +31,8 @@ struct BackupTests {
       try app.folder.write(bad, to: "bad")
       #expect(try app.migrator("restore bad --yes", exits: nil).status != 0)
     }
-    #expect(try app.migrator("restore copy --yes", exits: nil, environment: ["MIGRATOR_KEY": Fixture.otherKey]).status != 0)
+    #expect(
+      try app.migrator("restore copy --yes", exits: nil, environment: ["MIGRATOR_KEY": Fixture.otherKey]).status != 0)
     #expect(try app.folder.data("app.sqlite") == store)
     #expect(try app.folder.files() == ["app.sqlite", "bad", "copy", "migrator.yaml"])
   }

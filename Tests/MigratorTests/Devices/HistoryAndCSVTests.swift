@@ -10,7 +10,8 @@ struct HistoryAndCSVTests {
       through: ["sh", "-c", "\"$@\" >/dev/null", "sh"])
     try app.execute("UPDATE customers SET name = 'hush again' WHERE id = 1")
     try app.migrator("verify", exits: 1)
-    #expect(Set(try app.migrator("status").json["history"].each("command")) == ["run", "keys export", "decrypt", "verify"])
+    #expect(
+      Set(try app.migrator("status").json["history"].each("command")) == ["run", "keys export", "decrypt", "verify"])
   }
 
   @Test func noCellOfACSVRunsAsAFormula() throws {
@@ -28,10 +29,12 @@ struct HistoryAndCSVTests {
   @Test func anOwnersRecoveryCodeReplacesTheirPassphrase() throws {
     let app = try Workspace.finalizedJournal(.sqlite)
     try app.handOver(2)
-    let code = try app.migrator("keys add --recovery --owner 2", environment: Fixture.asOwner).json["recovery_code"].text
+    let code = try app.migrator("keys add --recovery --owner 2", environment: Fixture.asOwner).json["recovery_code"]
+      .text
     let new: [String: String?] = ["MIGRATOR_KEY": nil, "MIGRATOR_NEW_PASSPHRASE": "hush, another of theirs"]
     try app.migrator("keys recover --owner 2", environment: new, input: code)
-    try app.migrator("verify --owner 2", environment: ["MIGRATOR_KEY": nil, "MIGRATOR_PASSPHRASE": "hush, another of theirs"])
+    try app.migrator(
+      "verify --owner 2", environment: ["MIGRATOR_KEY": nil, "MIGRATOR_PASSPHRASE": "hush, another of theirs"])
     #expect(try app.migrator("verify --owner 2", exits: nil, environment: Fixture.asOwner).status != 0)
   }
 }

@@ -21,7 +21,8 @@ struct OrderAndTierTests {
       try app.migrator(
         "decrypt --field customers.\(column)", exits: nil,
         environment: ["MIGRATOR_KEY": key, "MIGRATOR_DATABASE": nil, "MIGRATOR_POLICY": nil],
-        input: app.text("SELECT \(column) FROM customers WHERE id = 1"), through: ["sh", "-c", "\"$@\" >/dev/null", "sh"]
+        input: app.text("SELECT \(column) FROM customers WHERE id = 1"),
+        through: ["sh", "-c", "\"$@\" >/dev/null", "sh"]
       ).status == 0
     }
     try app.migrator("run")

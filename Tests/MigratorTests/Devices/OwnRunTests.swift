@@ -7,7 +7,8 @@ struct OwnRunTests {
 
   init() throws {
     app = try Workspace(
-      .postgres, Fixture.journal(), policy: "entries: {key_per: user_id, fields: [body: {into: sealed}]}", on: PostgresServer())
+      .postgres, Fixture.journal(), policy: "entries: {key_per: user_id, fields: [body: {into: sealed}]}",
+      on: PostgresServer())
     try app.migrator("prepare")
     try app.execute(
       """

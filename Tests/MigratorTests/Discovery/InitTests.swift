@@ -18,7 +18,7 @@ struct InitTests {
       """)
     let found = try app.discover()
     #expect(found["people.email"]?["lookup"]["normalize"] == .array([engine == .sqlite ? "lowercase" : "casefold"]))
-#expect(try app.folder.text("migrator.yaml").contains("empty: keep, checks: drop"))
+    #expect(try app.folder.text("migrator.yaml").contains("empty: keep, checks: drop"))
     #expect(found["people.ssn"]?["lookup"]["normalize"] == .array([]))
     #expect(found["people.phone"]?["into"] == "phone_ciphertext_2")
     #expect(found["bounces.email"]?["blocker"]["code"] == "foreign_key")

@@ -17,7 +17,8 @@ struct StrictPlanTests {
 
   @Test(arguments: Engine.allCases)
   func aColumnThatCannotBeEncryptedBlocksUntilACommentNamesIt(_ engine: Engine) throws {
-    let app = try Workspace(engine, Fixture.customers() + "CREATE TABLE bounces (email text PRIMARY KEY, again text REFERENCES bounces)")
+    let app = try Workspace(
+      engine, Fixture.customers() + "CREATE TABLE bounces (email text PRIMARY KEY, again text REFERENCES bounces)")
     let remedy = try app.migrator("plan --strict", exits: 3).json["blockers"][0]["remedy"].text
     #expect(remedy.contains("`# Blocked: bounces.email`"))
     try app.folder.write(app.folder.text("migrator.yaml") + "# Blocked: bounces.email#2\n", to: "migrator.yaml")

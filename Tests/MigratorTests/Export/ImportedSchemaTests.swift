@@ -40,8 +40,7 @@ struct ImportedSchemaTests {
     #expect(throws: SQLError.self) { try target.execute("UPDATE t SET v = 'none'") }
   }
 
-  
-@Test func anImportMayOutlastTheLimitOnLocks() throws {
+  @Test func anImportMayOutlastTheLimitOnLocks() throws {
     let schema = "CREATE TABLE t (id integer PRIMARY KEY CHECK (id > 0 AND pg_sleep(1.3)::text = ''), v varchar(9));"
     let source = try source(
       .sqlite, "CREATE TABLE t (id integer PRIMARY KEY, v text); INSERT INTO t VALUES (1, 'hush'), (2, 'hush')")
@@ -50,8 +49,7 @@ struct ImportedSchemaTests {
     #expect(try target.dump().sealed == 2)
   }
 
-  
-@Test func aSearchedValueMustKeepItsText() throws {
+  @Test func aSearchedValueMustKeepItsText() throws {
     let schema = "CREATE TABLE t (id integer PRIMARY KEY, v numeric(5,2));"
     let source = try source(
       .postgres, schema + "INSERT INTO t VALUES (1, 1.5)", policy: "t: {fields: {v: {lookup: {}}}}")

@@ -78,12 +78,12 @@ struct SealedStateTests {
       (StateTable.allCases.map { app.stateTable($0.rawValue) } + ["people"]).map { "DELETE FROM \($0);" }.joined())
     #expect(try app.migrator("status").json["migrations"].items.isEmpty)
     // The guard that came with the schema is taken over, and comes back after the run.
-let key = ["MIGRATOR_KEY": Fixture.otherKey]
-try app.migrator("prepare", environment: key)
-try app.execute("INSERT INTO people (id, secret) VALUES (1, 'hush')")
-#expect(try app.migrator("run", environment: key).json["counts"]["encrypted"] == 1)
-#expect(throws: SQLError.self) { try app.execute("INSERT INTO people (id, secret) VALUES (2, 'hush')") }
-}
+    let key = ["MIGRATOR_KEY": Fixture.otherKey]
+    try app.migrator("prepare", environment: key)
+    try app.execute("INSERT INTO people (id, secret) VALUES (1, 'hush')")
+    #expect(try app.migrator("run", environment: key).json["counts"]["encrypted"] == 1)
+    #expect(throws: SQLError.self) { try app.execute("INSERT INTO people (id, secret) VALUES (2, 'hush')") }
+  }
 
   @Test(arguments: Engine.allCases)
   func anOwnerAddsToWhatIsOwedAndToNothingElse(_ engine: Engine) throws {

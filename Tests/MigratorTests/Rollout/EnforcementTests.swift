@@ -17,7 +17,7 @@ struct EnforcementTests {
       "INSERT INTO customers (id, email, encryption_version) VALUES (60, '\(sealed)', 1)",
       "UPDATE customers SET email = 'hush', encryption_version = 0 WHERE id = 2",
       "UPDATE customers SET email_bidx = NULL WHERE id = 2", "UPDATE customers SET email_bidx = '' WHERE id = 2",
-#"UPDATE customers SET email = '{"note":"AES-GCM-256 hush"}' WHERE id = 2"#,
+      #"UPDATE customers SET email = '{"note":"AES-GCM-256 hush"}' WHERE id = 2"#,
     ] {
       let error = #expect(throws: SQLError.self, "\(write)") { try app.execute(write) }
       #expect(error?.message.contains(/plaintext|blind index/) == true)
@@ -62,32 +62,33 @@ struct EnforcementTests {
   }
 
   @Test(arguments: Engine.allCases)
-func anotherIndexOfTheSameNameIsNotTakenForOurs(_ engine: Engine) throws {
-let app = try Workspace(engine, Self.schema, policy: Self.policy)
-let built = try app.migrator("run").events("schema_changed").flatMap { $0["sql"].items.map(\.text) }.joined()
-let index = try #require(built.firstMatch(of: /\w+_bidx_key_\w+/)).0
-try app.execute("DROP INDEX \(index); CREATE INDEX \(index) ON customers (email_bidx)")
-#expect(try app.migrator("finalize --yes", exits: 3, saying: "duplicates").blockers == ["index_lost"])
-try app.migrator("run")
-try app.migrator("verify")
-#expect(throws: SQLError.self) { try app.insertCustomer(60, email: "hush1@example.com") }
-}
+  func anotherIndexOfTheSameNameIsNotTakenForOurs(_ engine: Engine) throws {
+    let app = try Workspace(engine, Self.schema, policy: Self.policy)
+    let built = try app.migrator("run").events("schema_changed").flatMap { $0["sql"].items.map(\.text) }.joined()
+    let index = try #require(built.firstMatch(of: /\w+_bidx_key_\w+/)).0
+    try app.execute("DROP INDEX \(index); CREATE INDEX \(index) ON customers (email_bidx)")
+    #expect(try app.migrator("finalize --yes", exits: 3, saying: "duplicates").blockers == ["index_lost"])
+    try app.migrator("run")
+    try app.migrator("verify")
+    #expect(throws: SQLError.self) { try app.insertCustomer(60, email: "hush1@example.com") }
+  }
 
-@Test(arguments: [("numeric(8, 2)", "1.5"), ("char(8)", "'hush'"), ("boolean", "true")])
-func anOldBuildsSpellingOfAValueIsStillThatValue(type: String, literal: String) throws {
-let schema = "CREATE TABLE t (id int PRIMARY KEY, v \(type) UNIQUE); INSERT INTO t VALUES (1, \(literal))"
-let app = try Workspace(.postgres, schema, policy: "t: {fields: [v: {lookup: {}}]}")
-try app.migrator("prepare")
-try app.execute("INSERT INTO t (id, v) VALUES (2, \(literal))")
-try app.migrator("run", exits: 1, saying: "row 1 has the same v")
-}
+  @Test(arguments: [("numeric(8, 2)", "1.5"), ("char(8)", "'hush'"), ("boolean", "true")])
+  func anOldBuildsSpellingOfAValueIsStillThatValue(type: String, literal: String) throws {
+    let schema = "CREATE TABLE t (id int PRIMARY KEY, v \(type) UNIQUE); INSERT INTO t VALUES (1, \(literal))"
+    let app = try Workspace(.postgres, schema, policy: "t: {fields: [v: {lookup: {}}]}")
+    try app.migrator("prepare")
+    try app.execute("INSERT INTO t (id, v) VALUES (2, \(literal))")
+    try app.migrator("run", exits: 1, saying: "row 1 has the same v")
+  }
 
-@Test func aUniqueNumberNeedsAScale() throws {
-let app = try Workspace(.postgres, "CREATE TABLE t (id int PRIMARY KEY, v numeric UNIQUE)", policy: "t: {fields: [v: {lookup: {}}]}")
-try app.migrator("run", exits: 3, saying: "give the column a scale")
-}
+  @Test func aUniqueNumberNeedsAScale() throws {
+    let app = try Workspace(
+      .postgres, "CREATE TABLE t (id int PRIMARY KEY, v numeric UNIQUE)", policy: "t: {fields: [v: {lookup: {}}]}")
+    try app.migrator("run", exits: 3, saying: "give the column a scale")
+  }
 
-@Test(arguments: Engine.allCases)
+  @Test(arguments: Engine.allCases)
   func anEmptiedPlaintextColumnTakesNoMoreAndCanBeDropped(_ engine: Engine) throws {
     let app = try Workspace(engine, Self.schema, policy: "customers: {fields: [email: {lookup: {}, into: sealed}]}")
     try app.migrator("run")

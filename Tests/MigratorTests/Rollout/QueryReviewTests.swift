@@ -7,7 +7,8 @@ struct QueryReviewTests {
     "SELECT o.id FROM orders o JOIN customers c ON o.contact = c.name",
     #"SELECT "customers"."id" FROM "customers" ORDER BY "customers"."name" ASC"#,
     "SELECT id, name FROM customers ORDER BY 2", "SELECT name AS n, count(*) FROM customers GROUP BY n",
-    #"SELECT id FROM customers WHERE name = "hush""#, "SELECT DISTINCT name FROM customers", "SELECT upper(name) FROM customers",
+    #"SELECT id FROM customers WHERE name = "hush""#, "SELECT DISTINCT name FROM customers",
+    "SELECT upper(name) FROM customers",
     "UPDATE customers SET name = name || '!' WHERE id = $1", "UPDATE customers SET name = $1 WHERE name = $2",
     "DELETE FROM orders WHERE contact IN (SELECT name FROM customers)",
     "INSERT INTO customers (id, name) VALUES ($1, $2) ON CONFLICT (name) DO NOTHING",
@@ -44,8 +45,8 @@ struct QueryReviewTests {
     try app.folder.write("nothing here", to: "queries.sql")
     try app.migrator("plan --queries queries.sql", exits: 2, saying: "no SQL statement")
     try app.folder.write(#"SELECT 1; SELECT id FROM customers WHERE name = 'O\'hush hush';"#, to: "queries.sql")
-try app.migrator("plan --queries queries.sql", exits: 2, saying: "do not match")
-try app.migrator("plan --queries missing.sql", exits: 2, saying: "cannot read")
+    try app.migrator("plan --queries queries.sql", exits: 2, saying: "do not match")
+    try app.migrator("plan --queries missing.sql", exits: 2, saying: "cannot read")
   }
 
   @Test func theServersStatisticsAreReadAndOurOwnStatementsLeftOut() throws {

@@ -47,8 +47,7 @@ struct LockLimitTests {
     #expect(try app.lines(described) == before.1)
   }
 
-  
-@Test func ciphertextCannotSlipInBehindTheLastSweep() throws {
+  @Test func ciphertextCannotSlipInBehindTheLastSweep() throws {
     let app = try Workspace(.postgres, Self.people("secret text", "'hush ' || i"), policy: "people: {fields: [secret]}")
     try app.migrator("run")
     let sealed = try app.text("SELECT secret FROM people WHERE id = 1")

@@ -10,7 +10,9 @@ struct BlockerTests {
       sql: "CREATE TABLE t (id integer PRIMARY KEY, v text CHECK (length(v) < 20), w text);" + rows),
     SchemaCase.on(
       .sqlite, .postgres, name: "table check", "check_constraint",
-      sql: #"CREATE TABLE t (id integer PRIMARY KEY, v text, w text, CONSTRAINT c CHECK (length(w) > length("v") - 20));"# + rows),
+      sql:
+        #"CREATE TABLE t (id integer PRIMARY KEY, v text, w text, CONSTRAINT c CHECK (length(w) > length("v") - 20));"#
+        + rows),
     SchemaCase.on(
       .sqlite, .postgres, name: "source of a generated column", "generated_column",
       sql: "CREATE TABLE t (id integer PRIMARY KEY, v text, w text, g text GENERATED ALWAYS AS (upper(v)) STORED);"
@@ -112,7 +114,9 @@ struct BlockerTests {
       .sqlite, name: "row binding with only a rowid", "no_usable_key", sql: "CREATE TABLE t (v)",
       policy: "t: {fields: {v: {bind: row}}}"),
     SchemaCase.on(.sqlite, name: "virtual table", "unsupported_table", sql: "CREATE VIRTUAL TABLE t USING fts5(v)"),
-    SchemaCase.on(.postgres, name: "twin of a primary key", "key_column", sql: "CREATE TABLE t (v text PRIMARY KEY)", policy: "t: {fields: [v: {into: w}]}"),
+    SchemaCase.on(
+      .postgres, name: "twin of a primary key", "key_column", sql: "CREATE TABLE t (v text PRIMARY KEY)",
+      policy: "t: {fields: [v: {into: w}]}"),
     SchemaCase.on(
       .postgres, name: "partition key", "partition_key",
       sql: "CREATE TABLE t (id int, v text, PRIMARY KEY (id, v)) PARTITION BY LIST (v)"),
@@ -130,7 +134,8 @@ struct BlockerTests {
       .postgres, name: "no right to update", "missing_privilege", sql: base + "REVOKE UPDATE ON t FROM CURRENT_USER"),
     SchemaCase.on(
       .sqlite, .postgres, name: "several at once", "check_constraint", "unique_index", "key_column",
-      sql: "CREATE TABLE t (id integer PRIMARY KEY, v text CHECK (v = 'a'), w text UNIQUE)", policy: "t: {key: id, fields: [id, v, w]}"),
+      sql: "CREATE TABLE t (id integer PRIMARY KEY, v text CHECK (v = 'a'), w text UNIQUE)",
+      policy: "t: {key: id, fields: [id, v, w]}"),
   ]
 
   @Test(arguments: Array((inPlace + others).joined()))

@@ -203,8 +203,8 @@ struct HandledSchemaTests {
     let app = try Workspace(
       .sqlite, "CREATE TABLE t (id integer PRIMARY KEY, v text UNIQUE ON CONFLICT REPLACE, w text);" + Self.rows,
       policy: "t: {guard: false, fields: {v: {lookup: {}}}}")
-try app.migrator("run")
-try app.execute("INSERT INTO t (id, v) VALUES (4, 'hush one')")
+    try app.migrator("run")
+    try app.execute("INSERT INTO t (id, v) VALUES (4, 'hush one')")
     try app.migrator("rollback", exits: 1, saying: "1 rejected")
     #expect(try app.int("SELECT count(*) FROM t") == 4)
   }

@@ -18,7 +18,7 @@ struct RemedyTests {
     let app = try Workspace(
       .postgres, "CREATE TABLE t (id int NOT NULL, v text, w text) \(partitions);" + SchemaCase.rows,
       policy: "t: {fields: [v: {bind: row}]}", owner: .ordinaryRole)
-try app.execute(remedy(for: "no_usable_key", in: app).replacing("use `bind: column`, or: ", with: ""))
+    try app.execute(remedy(for: "no_usable_key", in: app).replacing("use `bind: column`, or: ", with: ""))
     try app.expectRoundTrip(sealing: 3, flags: "--batch-size 2")
   }
 
@@ -29,15 +29,15 @@ try app.execute(remedy(for: "no_usable_key", in: app).replacing("use `bind: colu
   }
 
   @Test func aFieldInThePolicysKeyIsToLeaveIt() throws {
-let app = try Workspace(
-.postgres, "CREATE TABLE t (id int NOT NULL, v text NOT NULL UNIQUE, w text);" + SchemaCase.rows,
-policy: "t: {key: [v], fields: {v: {lookup: {}}}}")
-#expect(try remedy(for: "key_column", in: app) == "take `key` out of the policy")
-try app.setPolicy("t: {fields: {v: {lookup: {}}}}")
-try app.expectRoundTrip(sealing: 3)
-}
+    let app = try Workspace(
+      .postgres, "CREATE TABLE t (id int NOT NULL, v text NOT NULL UNIQUE, w text);" + SchemaCase.rows,
+      policy: "t: {key: [v], fields: {v: {lookup: {}}}}")
+    #expect(try remedy(for: "key_column", in: app) == "take `key` out of the policy")
+    try app.setPolicy("t: {fields: {v: {lookup: {}}}}")
+    try app.expectRoundTrip(sealing: 3)
+  }
 
-@Test(arguments: [
+  @Test(arguments: [
     "SELECT 1 / (length(v) < 20)::int AS n FROM t",
     "SELECT left(v, 7) AS p FROM t; CREATE UNIQUE INDEX ON m (p)",
   ])

@@ -39,7 +39,7 @@ struct UnsoundKeyTests {
     let hasConstraint = try app.int("SHOW server_version_num") >= 180000
     if hasConstraint { try app.execute("ALTER TABLE t ADD CONSTRAINT filled NOT NULL id NOT VALID") }
     guard hasConstraint else { return #expect(try app.expectRoundTrip(sealing: 4).json["status"] == "done") }
-#expect(try app.migrator("run", exits: 3).blockers.contains("no_usable_key"))
+    #expect(try app.migrator("run", exits: 3).blockers.contains("no_usable_key"))
     try app.execute("UPDATE t SET id = 0 WHERE id IS NULL")
     try app.execute(app.migrator("plan", exits: 3).json["blockers"][0]["remedy"].text)
     try app.expectRoundTrip(sealing: 4)

@@ -21,7 +21,9 @@ struct CatalogContractTests {
       #expect(table.columns.map(\.isNullable) == [false, false, false, true])
       #expect(table.keys.filter { !$0.isImplicit }.map(\.names) == [["b", "a"], ["u"]])
       let index = try #require(table.indexes.first { $0.name == "mixed" })
-      #expect(index.terms.map(\.column) == ["u", nil] && index.terms.map(\.needs) == [engine == .sqlite ? .lowercase : .casefold, nil])
+      #expect(
+        index.terms.map(\.column) == ["u", nil]
+          && index.terms.map(\.needs) == [engine == .sqlite ? .lowercase : .casefold, nil])
       #expect(index.terms.map(\.reads) == [[], ["n"]] && index.predicateReads == ["a"] && !index.isUnique)
     }
   }
