@@ -86,7 +86,7 @@ def wide_plan(engine: str) -> Figures:
 def library() -> Figures:
     """Run the Swift library's own benchmark."""
     program = Path(__file__).parent.parent / ".build/bench/release/LibraryBench"
-        with Database("sqlite") as database:
+    with Database("sqlite") as database:
         database.run(
             "CREATE TABLE customers (id integer PRIMARY KEY, email text);"
             "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 10000) "

@@ -11,7 +11,7 @@ struct StoredNameTests {
       null sealed plaintext misplaced damaged foreign excluded kept unconverted \
       malformed inexact stale_key retired_key skipped locked \
       forgotten ownerless already_encrypted twin_differs unpadded outdated nested_ciphertext twin_refilled stale_index unmarked \
-      differs_from_snapshot encrypted decrypted emptied rotated rewrapped restored rejected exported imported
+      differs_from_snapshot encrypted decrypted emptied rotated rewrapped restored reverted rejected exported imported
       """
     #expect(Outcome.all.map(\.name).joined(separator: " ") == names)
   }
