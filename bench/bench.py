@@ -11,6 +11,7 @@ from pathlib import Path
 
 import peers
 from databases import BATCH, SHAPES, Database, Workload, administer, loaded, postgres_url
+from live import beside_a_writer
 from network import SlowLink
 from product import Product
 from stall import stalls
@@ -115,6 +116,9 @@ def contenders(part: str, engine: str, rows: int) -> list[Callable[[], Figures]]
             for shape in SHAPES
             for count in (rows, 10 * rows)
         ]
+    if part == "live":
+        loads = [Workload(engine, 3 * rows, shape) for shape in ("plain", "unique lookup")]
+        return [partial(beside_a_writer, load) for load in loads if engine == "sqlite"]
     if part == "stall":
         return [partial(stalls, count) for count in (rows, 30 * rows)] if engine == "postgres" else []
     if part == "delay":
@@ -138,7 +142,7 @@ def report(title: str, rounds: int, measures: list[Callable[[], Figures]]) -> No
 def main() -> None:
     """Measure the parts that the arguments name."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parts = ["peers", "scale", "stall", "delay", "plan", "library"]
+    parts = ["peers", "scale", "live", "stall", "delay", "plan", "library"]
     for flag, choices in (("--engine", ["sqlite", "postgres"]), ("--part", parts)):
         parser.add_argument(flag, nargs="+", choices=choices, default=choices)
     parser.add_argument("--rows", type=int, default=100_000)

@@ -38,7 +38,9 @@ extension KeyPerOwner {
     guard let row = try keyTable()?.row(of: vault.scope.access?.owner ?? written) else {
       throw MigrationError(keyless: written)
     }
-    guard let key = try OwnerKeySource(main: vault.keyring(), table: nil, access: nil, store: tables.store).unwrap(row)
+    guard
+      let key = try OwnerKeySource(main: vault.keyring(), table: nil, access: nil, turn: StoreTurn(at: tables.store))
+        .unwrap(row)
     else {
       throw MigrationError(
         .usage, "the main key does not open the key of owner \(row.owner)", hint: "give the owner's passphrase or key")

@@ -40,14 +40,14 @@ package struct KeyPerOwner: Owners {
     return try OwnerKeyTable(described, in: tables.store)
   }
 
-  package func keyed(_ transform: @escaping TransformMaker, ownerCell: Int, storesKeys: Bool) throws -> (any Store)
+  package func keyed(_ transform: @escaping TransformMaker, ownerCell: Int, storesKeys: Bool) throws -> (StoreTurn)
     throws -> any RowTransform
   {
     let main = try vault.keyring()
     let table = try keyTable()?.catalog
     let access = vault.scope.access
-    return { store in
-      let source = try OwnerKeySource(main: main, table: table, access: access, store: store)
+    return { turn in
+      let source = try OwnerKeySource(main: main, table: table, access: access, turn: turn)
       return OwnedRows(source, ownerCell: ownerCell, storesKeys: storesKeys, making: transform)
     }
   }
@@ -90,7 +90,7 @@ package struct KeyPerOwner: Owners {
 
   /// The old key stays in its owner's row, for the values that an application may yet seal under it.
   package func move(to mainKey: EncryptionKey, keepsKeys: Bool) throws -> Tally {
-    let source = try OwnerKeySource(main: vault.keyring(), table: nil, access: nil, store: tables.store)
+    let source = try OwnerKeySource(main: vault.keyring(), table: nil, access: nil, turn: StoreTurn(at: tables.store))
     return try rewrap { row in
       guard row.mainKeyID != mainKey.id, let key = try source.unwrap(row) else { return nil }
       return try source.wrap(keepsKeys ? key : key.successor(), for: row.ownerID)

@@ -21,8 +21,11 @@ final class OwnedRows: RowTransform {
 
   func apply(to batch: RowBatch, tally: inout Tally) throws {
     let owners = Set((0..<batch.count).compactMap { batch[$0, ownerCell]?.ownerID })
-    let keyring = try OwnerKeyring(owners: owners, source: source)
+    let known = source.recentKeys(of: owners, forWriting: storesKeys)
+    let keyring = try OwnerKeyring(owners: owners, known: known, source: source)
     try makeTransform(keyring).apply(to: batch, tally: &tally)
-    if storesKeys { try keyring.storeNewKeys() }
+    guard storesKeys else { return }
+    if !batch.editedRows.isEmpty { try source.confirm(known.keys) }
+    try keyring.storeNewKeys()
   }
 }

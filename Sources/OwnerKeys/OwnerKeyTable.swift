@@ -14,6 +14,8 @@ package struct OwnerKeyTable {
     self.store = try store.keepingOwnerKeys()
   }
 
+  var foreignWriteMark: Int? { store.foreignWriteMark }
+
   package func rows(_ query: OwnerKeyQuery) throws -> [WrappedOwnerKey] {
     try store.ownerKeys(query, in: catalog).map(WrappedOwnerKey.init(cells:))
   }

@@ -14,14 +14,17 @@ final class OwnerKeyring: Keyring, @unchecked Sendable {
 
   private let source: OwnerKeySource
   private let rows: [OwnerID: WrappedOwnerKey]
-  private var byOwner: [OwnerID: Entry] = [:]
+  private var byOwner: [OwnerID: Entry]
+  /// Each field of a row asks for the same owner, several times.
+  private var last: (owner: OwnerID, entry: Entry)?
   private var byID: [KeyID: Entry?] = [:]
   private var made: [OwnerID: EncryptionKey] = [:]
 
-  init(owners: Set<OwnerID>, source: OwnerKeySource) throws {
+  /// It reads the rows of the owners whose keys are not `known`.
+  init(owners: Set<OwnerID>, known: [OwnerID: EncryptionKey], source: OwnerKeySource) throws {
     self.source = source
-    let found = owners.isEmpty ? [] : try source.table?.rows(.owners(owners.map(\.description))) ?? []
-    rows = Dictionary(found.map { ($0.ownerID, $0) }) { first, _ in first }
+    byOwner = known.mapValues(Entry.held)
+    rows = try source.rows(of: known.count == owners.count ? [] : owners.filter { known[$0] == nil })
   }
 
   func key(for purpose: KeyPurpose, id: KeyID?, owner: OwnerID?) throws -> EncryptionKey? {
@@ -30,7 +33,8 @@ final class OwnerKeyring: Keyring, @unchecked Sendable {
     guard let owner else { return nil }
     if let entry = try entry(of: owner) { return entry.key }
     let key = try EncryptionKey.generate()
-    (made[owner], byOwner[owner]) = (key, .held(key))
+    made[owner] = key
+    byOwner[owner] = .held(key)
     return key
   }
 
@@ -48,7 +52,7 @@ final class OwnerKeyring: Keyring, @unchecked Sendable {
   /// Must return before a value that is sealed under a new key is written.
   func storeNewKeys() throws {
     guard !made.isEmpty else { return }
-    guard let table = source.table else { throw CryptoError.missingKey(.values) }
+    guard let table = try source.keyTable() else { throw CryptoError.missingKey(.values) }
     guard try table.add(made.map { try source.wrap($1, for: $0) }) else {
       throw StoreError(.conflict, "somebody else keeps adding keys to \(table.catalog.name) for the same owners")
     }
@@ -56,7 +60,11 @@ final class OwnerKeyring: Keyring, @unchecked Sendable {
 
   /// Nil for an owner who can be given a key.
   private func entry(of owner: OwnerID) throws -> Entry? {
-    if let entry = byOwner[owner] { return entry }
+    if let last, last.owner == owner { return last.entry }
+    if let entry = byOwner[owner] {
+      last = (owner, entry)
+      return entry
+    }
     if let access = source.access, OwnerID(access.owner) == owner, let key = access.key { return .held(key) }
     let entry = try rows[owner].map(open) ?? (source.hasMainKey ? nil : .absent(.locked))
     byOwner[owner] = entry
@@ -73,7 +81,7 @@ final class OwnerKeyring: Keyring, @unchecked Sendable {
     // A value under a main key is out of place here, and is moved as one that has changed hands is.
     if let key = try source.main.key(for: .values, id: id, owner: nil) { return .held(key) }
     if let absence = try source.main.absence(of: id, owner: nil) { return .absent(absence) }
-    let entry = try source.isErased(id) ? .absent(.forgotten) : source.table?.row(holding: id).map(open)
+    let entry = try source.isErased(id) ? .absent(.forgotten) : source.keyTable()?.row(holding: id).map(open)
     byID[id] = .some(entry)
     return entry
   }

@@ -16,6 +16,8 @@ extension SQLiteStore: OwnerKeyStore {
     return SchemaChange(on: name, [], statements: [table, index], lock: "the write lock, for an instant")
   }
 
+  package var foreignWriteMark: Int? { turns.dataVersion }
+
   package func ownerKeys(_ query: OwnerKeyQuery, in table: TableCatalog) throws -> [[Value?]] {
     try run("SELECT \(Self.columnList) FROM \(table.name.sql)", where: query)
   }

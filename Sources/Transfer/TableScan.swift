@@ -105,7 +105,7 @@ package final class TableScan {
     }
     let transform: any RowTransform
     if let cell = layout.owner, treatment != .verbatim {
-      transform = try owners.keyed(reader, ownerCell: cell, storesKeys: false)(tables.store)
+      transform = try owners.keyed(reader, ownerCell: cell, storesKeys: false)(StoreTurn(at: tables.store))
     } else {
       transform = try reader(keyring)
     }

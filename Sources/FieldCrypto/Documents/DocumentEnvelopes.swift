@@ -17,14 +17,14 @@ final class DocumentEnvelopes {
   private let spellings: SpellingMember
   private let reader = EnvelopeReader()
 
-  init(paths: [JSONPath], context: String?, bindsRow: Bool, padding: Padding?, keyring: any Keyring, drawsAhead: Bool)
+  init(paths: [JSONPath], context: String?, bindsRow: Bool, padding: Padding?, keyring: any Keyring, nonces: NonceDraw)
     throws
   {
     self.paths = paths
     self.context = context
     formats = try paths.map {
       try EnvelopeFormat(
-        context: context, path: $0.text, bindsRow: bindsRow, padding: padding, keyring: keyring, drawsAhead: drawsAhead)
+        context: context, path: $0.text, bindsRow: bindsRow, padding: padding, keyring: keyring, nonces: nonces)
     }
     spellings = SpellingMember(keyring: keyring, padding: padding)
   }

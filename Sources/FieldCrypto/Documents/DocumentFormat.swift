@@ -22,10 +22,10 @@ package final class DocumentFormat: ValueFormat {
   /// Where two paths select one value, the first wins.
   package init(
     paths: [JSONPath], context: String?, bindsRow: Bool, padding: Padding? = nil, keyring: any Keyring,
-    drawsAhead: Bool = false
+    nonces: NonceDraw = .singly
   ) throws {
     envelopes = try DocumentEnvelopes(
-      paths: paths, context: context, bindsRow: bindsRow, padding: padding, keyring: keyring, drawsAhead: drawsAhead)
+      paths: paths, context: context, bindsRow: bindsRow, padding: padding, keyring: keyring, nonces: nonces)
   }
 
   package func open(_ stored: Value, in row: RowContext, into plaintext: inout [UInt8]) throws -> ValueClass {

@@ -13,15 +13,15 @@ package final class EnvelopeFormat: ValueFormat {
   private let padding: Padding?
 
   /// With no `context`, values are bound to nothing and have no `aad`. A value inside a document has a `path`.
-  /// It opens padded values and others alike, whatever its own `padding`. `drawsAhead` is for `NonceSource`.
+  /// It opens padded values and others alike, whatever its own `padding`.
   package init(
     context: String?, path: String? = nil, bindsRow: Bool, padding: Padding? = nil, keyring: any Keyring,
-    drawsAhead: Bool = false
+    nonces: NonceDraw = .singly
   ) throws {
     guard context != nil || !bindsRow else { throw CryptoError.rowBindingWithoutContext }
     binding = EnvelopeBinding(context: context, path: path, bindsRow: bindsRow)
     keys = EnvelopeKeys(keyring: keyring)
-    writer = EnvelopeWriter(drawsAhead: drawsAhead)
+    writer = EnvelopeWriter(nonces: nonces)
     self.padding = padding
   }
 
@@ -60,6 +60,8 @@ package final class EnvelopeFormat: ValueFormat {
 
   package func reseal(_ stored: Value, in row: RowContext, into resealed: inout [UInt8]) throws -> ValueType? {
     defer { withExtendedLifetime(self) {} }
+    // Nearly every value names the key that has just sealed or opened one of its owner's, and need not be parsed again.
+    if let id = EnvelopeLayout.keyID(atStartOf: stored.bytes), try keys.isCurrent(id, owner: row.owner) { return nil }
     guard case .envelope(let envelope) = reader.read(stored), let type = envelope.provenType,
       let plaintext = try content(of: envelope, in: row, underCurrentKeyToo: false)
     else { return nil }

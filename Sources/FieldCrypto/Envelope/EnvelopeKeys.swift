@@ -37,6 +37,11 @@ final class EnvelopeKeys {
     return cipher
   }
 
+  /// It asks for the current key only once `id` has proven to be ours, since asking may give an owner their first.
+  func isCurrent(_ id: KeyID, owner: OwnerID?) throws -> Bool {
+    try cipher(id, owner: owner) != nil && currentCipher(owner: owner)?.keyID == id
+  }
+
   /// What to try on an envelope that names no key of ours.
   func candidates(owner: OwnerID?) throws -> [EnvelopeCipher] {
     try keyring.openingKeys(owner: owner).map(cipher)
@@ -58,10 +63,18 @@ final class EnvelopeKeys {
 
   private func cipher(for key: EncryptionKey) throws -> EnvelopeCipher {
     if let cipher = ciphers.first(where: { $0.keyID == key.id }) { return cipher }
-    if ciphers.count == Self.cipherLimit { ciphers.removeFirst() }
-    let cipher = try EnvelopeCipher(keyID: key.id, aes: AESGCM(key: key))
+    let cipher = try EnvelopeCipher(keyID: key.id, aes: recycled(for: key) ?? AESGCM(key: key))
     ciphers.append(cipher)
     return cipher
+  }
+
+  /// Makes room, and gives the oldest cipher the new key unless somebody still holds it.
+  private func recycled(for key: EncryptionKey) throws -> AESGCM? {
+    guard ciphers.count == Self.cipherLimit else { return nil }
+    var aes = ciphers.removeFirst().aes
+    guard isKnownUniquelyReferenced(&aes) else { return nil }
+    try aes.use(key.secret)
+    return aes
   }
 }
 

@@ -16,6 +16,15 @@ enum EnvelopeLayout {
 
   static var keyIDOffset: Int { header.utf8CodeUnitCount + beforeKeyID.utf8CodeUnitCount }
 
+  /// Nil unless the text starts as an envelope in canonical order does, with no padding.
+  static func keyID(atStartOf text: ArraySlice<UInt8>) -> KeyID? {
+    text.withUnsafeBytes { text in
+      guard text.starts(with: header.bytes), text.dropFirst(header.utf8CodeUnitCount).starts(with: beforeKeyID.bytes)
+      else { return nil }
+      return KeyID(digits: text.dropFirst(keyIDOffset).prefix(KeyID.digitCount))
+    }
+  }
+
   /// The size of an envelope with an empty `ct`, up to the last character of its tag.
   static func sizeThroughTag(isPadded: Bool) -> Int {
     (isPadded ? paddedHeader : header).utf8CodeUnitCount + beforeKeyID.utf8CodeUnitCount + KeyID.digitCount

@@ -6,8 +6,8 @@ final class EnvelopeWriter {
   private let scratch = ScratchBuffer()
   private var label: (id: KeyID, digits: [UInt8])?
 
-  init(drawsAhead: Bool) {
-    nonces = NonceSource(drawsAhead: drawsAhead)
+  init(nonces draw: NonceDraw) {
+    nonces = NonceSource(draw)
   }
 
   /// Appends nothing if it throws.

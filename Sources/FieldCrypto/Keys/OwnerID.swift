@@ -14,5 +14,8 @@ package struct OwnerID: Hashable, Sendable, CustomStringConvertible {
     }
   }
 
-  package func hash(into hasher: inout Hasher) { hasher.combine(description) }
+  package func hash(into hasher: inout Hasher) {
+    var text = description
+    text.withUTF8 { hasher.combine(bytes: UnsafeRawBufferPointer($0)) }
+  }
 }

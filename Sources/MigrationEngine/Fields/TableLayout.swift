@@ -56,6 +56,7 @@ package struct TableLayout {
           hint: "if it was renamed, give the new name in the policy's `key_per`")
       }
       owner = key.names.firstIndex(of: column) ?? select(column, writable: false)
+      selection.restsOnOtherTables = true
     }
     for var field in fields {
       if purpose == .fingerprint { field.indexColumn = nil }

@@ -13,7 +13,7 @@ package protocol Owners {
   static func blockers(for records: [ProtectedTable], in catalog: Catalog, state: State) -> [Finding]
 
   /// For each job's store, a transform that has the keys of each batch's owners.
-  func keyed(_ transform: @escaping TransformMaker, ownerCell: Int, storesKeys: Bool) throws -> (any Store) throws ->
+  func keyed(_ transform: @escaping TransformMaker, ownerCell: Int, storesKeys: Bool) throws -> (StoreTurn) throws ->
     any RowTransform
 
   /// Narrows the vault's scope to one owner, and works out whose credential was given.

@@ -73,19 +73,19 @@ extension ProtectedField {
   }
 
   /// For a member, that of its whole record.
-  package func makeFormat(keyring: any Keyring, drawsAhead: Bool = false) throws -> any ValueFormat {
-    if member != nil { return try wholeRecord.makeFormat(keyring: keyring, drawsAhead: drawsAhead) }
+  package func makeFormat(keyring: any Keyring, nonces: NonceDraw = .singly) throws -> any ValueFormat {
+    if member != nil { return try wholeRecord.makeFormat(keyring: keyring, nonces: nonces) }
     if let library { return try makeFormat(library, keyring: keyring) }
     let keyring = try keyVariable == nil ? tiered(keyring) : KeySet(current: try key(in: keyring))
     let padding = Padding(toMultipleOf: pad)
     let context = bind == .unbound ? nil : context
     guard let paths else {
       return try EnvelopeFormat(
-        context: context, bindsRow: bind == .row, padding: padding, keyring: keyring, drawsAhead: drawsAhead)
+        context: context, bindsRow: bind == .row, padding: padding, keyring: keyring, nonces: nonces)
     }
     return try DocumentFormat(
       paths: paths.map(JSONPath.init), context: context, bindsRow: bind == .row, padding: padding, keyring: keyring,
-      drawsAhead: drawsAhead)
+      nonces: nonces)
   }
 
   func makeFormat(_ library: LibraryRecord, keyring: any Keyring) throws -> LibraryFormat {

@@ -32,7 +32,6 @@ extension Tables {
     if walk.mode == .resumable && range == nil && [.encrypt, .decrypt].contains(phase) { walk.layout.followStorage() }
     if let cell = layout.owner {
       let owners = ownersFeature.init(ledger: ledger, vault: vault, tables: self, reporter: reporter)
-      walk.transformUsesStore = true
       walk.makeTransform = try owners.keyed(transform, ownerCell: cell, storesKeys: walk.writes)
     }
     if !walk.writes { walk.vouchingKey = try keyring.key(for: .values, id: nil, owner: nil) }

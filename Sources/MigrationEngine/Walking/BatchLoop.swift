@@ -14,7 +14,7 @@ final class BatchLoop {
   private let walk: Walk
   private let store: any Store
   private let rows: any RowAccess
-  private let transform: any RowTransform
+
   private let reader: PageReader
   private let batchSize: Int
   private let writes: Bool
@@ -28,6 +28,8 @@ final class BatchLoop {
   private var accepted: Checkpoint
   /// Where we will be once the submitted batch has committed.
   private var inFlight: Checkpoint?
+  /// The key of that batch's row, if it has only one.
+  private var loneRow: RowKey?
   private var idleBatches = 0
   private var locksRows = false
   private var conflictAt: KeyRange?
@@ -40,7 +42,7 @@ final class BatchLoop {
   init(
     _ walk: Walk, from checkpoint: Checkpoint, store: any Store, rows: any RowAccess, batchSize: Int, pacer: Pacer,
     progress: WalkProgress, unsaved: UnsavedProgress
-  ) throws {
+  ) {
     self.walk = walk
     self.store = store
     self.rows = rows
@@ -48,7 +50,6 @@ final class BatchLoop {
     self.pacer = pacer
     self.progress = progress
     self.unsaved = unsaved
-    transform = try walk.makeTransform(store)
     reader = PageReader(rows, selection: walk.layout.selection)
     writes = walk.writes
     savesCheckpoints = walk.savesCheckpoints
@@ -57,9 +58,14 @@ final class BatchLoop {
   }
 
   func run() throws -> Tally {
+    let transform = try walk.makeTransform(
+      StoreTurn(at: store) {
+        self.reader.awaitReading()
+        try self.settle()
+      })
     while !accepted.isDone {
       do {
-        if inFlight?.isDone == true { try settle() } else { try step() }
+        if inFlight?.isDone == true { try settle() } else { try step(transform) }
       } catch {
         try recover(from: error)
       }
@@ -80,16 +86,15 @@ final class BatchLoop {
     return Page(range: range, limit: limit, locksRows: locksRows)
   }
 
-  private func step() throws {
+  private func step(_ transform: any RowTransform) throws {
     if let failure = progress.failure { throw failure }
     if walk.mode == .locked { try pacer.checkSignal() } else { try pacer.awaitTurn(in: store, beforeWaiting: settle) }
 
-    if walk.transformUsesStore { try settle() }
     var next = inFlight ?? accepted
     try reader.read(page(in: next.range))
     next.range.after = batch.lastKey ?? next.range.after
     next.isDone = batch.count == 0 || next.range.after == next.range.through
-    if !writes && isSkimming && !next.isDone && !walk.transformUsesStore {
+    if !writes && isSkimming && !next.isDone {
       try reader.readAhead(page(in: next.range)) { try transform.apply(to: batch, tally: &next.tally) }
     } else {
       try transform.apply(to: batch, tally: &next.tally)
@@ -110,6 +115,7 @@ final class BatchLoop {
     if walk.mode != .locked { try pacer.claimBatch() }
     charge()
     inFlight = next
+    loneRow = batch.count == 1 ? batch.key(ofRow: 0) : nil
     idleBatches = 0
     locksRows = false
     if try rows.submit(next: next.isDone ? nil : page(in: next.range)) { try settle() }
@@ -181,14 +187,11 @@ final class BatchLoop {
   }
 
   private func isolate(refusedRowsBefore failed: Checkpoint, because error: StoreError) throws {
-    let count = failed.tally.rows - accepted.tally.rows
-    guard count == 1, let end = failed.range.after else {
-      singleRowsLeft = count
+    guard let key = loneRow else {
+      singleRowsLeft = failed.tally.rows - accepted.tally.rows
       return
     }
-    let key = walk.layout.selection.isInStorageOrder ? batch.key(ofRow: 0) : end
     var next = failed
-
     next.tally = accepted.tally
     next.tally.rows += 1
     let table = walk.layout.table.name.description

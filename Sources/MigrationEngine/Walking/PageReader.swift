@@ -7,6 +7,7 @@ final class PageReader {
   private var spare: RowBatch
   private var pageInSpare: Page?
   private let rows: any RowAccess
+  private let reading = DispatchGroup()
   private let helper = DispatchQueue(label: "migrator.examine")
 
   init(_ rows: any RowAccess, selection: RowSelection) {
@@ -20,22 +21,27 @@ final class PageReader {
     if page == pageInSpare { swap(&batch, &spare) } else { try rows.read(page, into: batch) }
   }
 
-  /// `examine` runs on another thread, and must leave the store alone.
+  /// Returns once no page is being read ahead.
+  func awaitReading() { reading.wait() }
+
+  /// `examine` runs on another thread, and must leave the store alone until `awaitReading`.
   func readAhead(_ page: Page, while examine: () throws -> Void) throws {
     try withoutActuallyEscaping(examine) { examine in
       nonisolated(unsafe) var task: (() throws -> Void)? = examine
       nonisolated(unsafe) var outcome = Result<Void, any Error>.success(())
       let done = DispatchSemaphore(value: 0)
+      reading.enter()
       helper.async {
         outcome = Result { try task?() }
         // The closure may not outlive this call.
         task = nil
         done.signal()
       }
-      let reading = Result { try rows.read(page, into: spare) }
+      let read = Result { try rows.read(page, into: spare) }
+      reading.leave()
       done.wait()
       try outcome.get()
-      try reading.get()
+      try read.get()
     }
     pageInSpare = page
   }

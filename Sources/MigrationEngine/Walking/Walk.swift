@@ -8,6 +8,19 @@ package protocol RowTransform: AnyObject {
   func apply(to batch: RowBatch, tally: inout Tally) throws
 }
 
+/// A transform's way to its job's store, which is busy with another page while the transform works on this one.
+package struct StoreTurn {
+  /// Not to be used before `wait`, once the walk has begun.
+  package let store: any Store
+  /// Returns once the store has nothing under way. It stays so until the transform has finished its batch.
+  package let wait: () throws -> Void
+
+  package init(at store: any Store, wait: @escaping () throws -> Void = {}) {
+    self.store = store
+    self.wait = wait
+  }
+}
+
 /// One pass of a transform over one table.
 package struct Walk {
   package enum Mode {
@@ -27,16 +40,14 @@ package struct Walk {
 
   /// For a walk that is one small part of a phase.
   var isSilent = false
-  /// Whether the transform asks things of its job's store, which must then have nothing else under way.
-  var transformUsesStore = false
   /// What vouches for its checkpoints, if anything has to.
   var vouchingKey: EncryptionKey?
   /// Each job gets a transform of its own.
-  var makeTransform: (any Store) throws -> any RowTransform
+  var makeTransform: (StoreTurn) throws -> any RowTransform
 
   package init(
     phase: Phase, layout: TableLayout, mode: Mode, isSilent: Bool = false,
-    making: @escaping (any Store) throws -> any RowTransform
+    making: @escaping (StoreTurn) throws -> any RowTransform
   ) {
     self.phase = phase
     self.layout = layout

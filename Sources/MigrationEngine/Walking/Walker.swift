@@ -139,7 +139,7 @@ package final class Walker {
     let tallies = Mutex<[Tally]>([])
     func job(on store: any Store, rows: any RowAccess) throws {
       while let part = progress.nextPart() {
-        let loop = try BatchLoop(
+        let loop = BatchLoop(
           walk, from: part, store: store, rows: rows, batchSize: batchSize, pacer: pacer, progress: progress,
           unsaved: unsaved)
         let tally = try loop.run()

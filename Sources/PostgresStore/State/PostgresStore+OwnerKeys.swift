@@ -20,6 +20,8 @@ extension PostgresStore: OwnerKeyStore {
     return SchemaChange(on: name, [], statements: statements, lock: "none on an existing table")
   }
 
+  package var foreignWriteMark: Int? { nil }
+
   package func ownerKeys(_ query: OwnerKeyQuery, in table: TableCatalog) throws -> [[Value?]] {
     cells(of: try run("SELECT \(Self.columnList) FROM \(table.name.sql)", where: query, in: table), types(in: table))
   }

@@ -6,11 +6,13 @@ package final class AESGCM {
   package static let nonceSize = 12
   package static let tagSize = 16
 
-  private let key: SymmetricKey
+  private var key: SymmetricKey
 
   package init(key: SecretBytes) throws {
     self.key = key.withBytes { SymmetricKey(data: $0) }
   }
+
+  package func use(_ key: SecretBytes) throws { self.key = key.withBytes { SymmetricKey(data: $0) } }
 
   /// Fills `sealed`, which is a tag longer than `plaintext`, with the ciphertext and then the tag.
   package func seal(

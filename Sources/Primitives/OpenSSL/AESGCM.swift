@@ -20,6 +20,12 @@ package final class AESGCM {
 
   deinit { EVP_CIPHER_CTX_free(context) }
 
+  /// Takes another key, for a fraction of what a new cipher costs.
+  package func use(_ key: SecretBytes) throws {
+    let status = key.withBytes { EVP_CipherInit_ex(context, nil, nil, $0.baseAddress, nil, 1) }
+    try OpenSSLStatus.check(status, "start a cipher")
+  }
+
   /// Fills `sealed`, which is a tag longer than `plaintext`, with the ciphertext and then the tag.
   package func seal(
     _ plaintext: UnsafeRawBufferPointer, nonce: UnsafeRawBufferPointer, aad: UnsafeRawBufferPointer,

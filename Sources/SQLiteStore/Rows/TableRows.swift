@@ -2,46 +2,50 @@ import FieldCrypto
 import StoreAPI
 import Wording
 
-/// Reads a page with no lock held, and writes it only if nobody has committed since.
+/// Reads a page with no lock held, and writes it only if it is still as it was read. The write is another thread's, and
+/// the next page is read ahead of it, so that it can be sealed meanwhile.
 final class TableRows: RowAccess {
   private struct PageShape: Hashable {
     var limit: Int
     var bounds: RowQueries.Bounds
   }
 
+  /// How a batch was read.
+  private struct Reading {
+    var page: Page
+    var rowids: [Int64] = []
+    var dataVersion = 0
+  }
+
+  private let selection: RowSelection
   private let store: SQLiteStore
   private let connection: Connection
   private let queries: RowQueries
-  private let table: TableName
-  private let keyWidth: Int
-  private let hasSecretKey: Bool
-  private let isInStorageOrder: Bool
   private let isUTF16: Bool
   private let isInWALMode: Bool
   private let dataVersion: Statement
   private var checkpointer: Checkpointer?
   private var pages: [PageShape: Statement] = [:]
-  private var update: Statement?
-  private var readBack: Statement?
-  /// Nil unless plaintext is written.
-  private let affinity: AffinityCheck?
+  private var writer: BatchWriter?
 
-  /// Of the last page that was read.
-  private var rowids: [Int64] = []
-  private var versionAtRead = 0
-  private var staged: (RowBatch, StateRecord?)?
+  private var last: Reading?
+  private var staged: (batch: RowBatch, reading: Reading, checkpoint: StateRecord?)?
+  /// The page in `spare`, if that is one that was read ahead.
+  private var ahead: Reading?
+  private let spare: RowBatch
+  /// While it runs, the connection and `submitted` are its own.
+  private let writing = Errand("migrator.write")
+  private let submitted: RowBatch
   /// Whether the open transaction is ours, and not that of a caller who has locked the table.
   private var ownsTransaction = false
 
   init(_ selection: RowSelection, in store: SQLiteStore) throws {
+    self.selection = selection
     self.store = store
     connection = store.connection
     queries = RowQueries(selection)
-    affinity = selection.writesPlaintext ? AffinityCheck(selection) : nil
-    table = selection.table.name
-    keyWidth = selection.key.columns.count
-    hasSecretKey = selection.key.isSecret
-    isInStorageOrder = selection.isInStorageOrder
+    spare = RowBatch(for: selection)
+    submitted = RowBatch(for: selection)
     isUTF16 = try connection.isUTF16()
     isInWALMode = try store.isInWALMode()
     dataVersion = try Statement("PRAGMA data_version", on: connection)
@@ -59,68 +63,72 @@ final class TableRows: RowAccess {
   }
 
   func read(_ page: Page, into batch: RowBatch) throws {
-    let shape = PageShape(limit: page.limit, bounds: page.range.bounds)
-    let select = try pages[shape] ?? prepare(queries.page(of: shape.limit, within: shape.bounds))
-    pages[shape] = select
-    batch.removeAll()
-    rowids.removeAll(keepingCapacity: true)
-    if connection.depth == 0 { store.turns.waitForOthers() }
-    if page.locksRows { try lock() }
-    try withDataVersion { version in
-      versionAtRead = version
-      try select.running(page.range.arguments + queries.arguments) { try fill(batch, from: select) }
+    if let reading = ahead.take(), reading.page == page {
+      last = reading
+      return batch.swapContents(with: spare)
     }
+    writing.wait()
+    if page.locksRows { try lock() }
+    last = try fill(batch, with: page)
   }
 
-  func stage(_ batch: RowBatch, checkpoint: StateRecord?) { staged = (batch, checkpoint) }
+  func stage(_ batch: RowBatch, checkpoint: StateRecord?) throws {
+    guard let last else { throw StoreError(.other, "a batch was written before it was read") }
+    staged = (batch, last, checkpoint)
+  }
 
   func submit(next: Page?) throws -> Bool {
-    guard let (batch, checkpoint) = staged.take() else { return true }
-    defer { release() }
+    guard let (batch, reading, checkpoint) = staged.take() else { return true }
     try lock()
-    guard try withDataVersion({ $0 == versionAtRead }) else {
-      throw StoreError(.conflict, "another connection wrote while a batch of \(table) was being prepared")
+    try requireUnchanged(batch, since: reading)
+    // Large values are held in memory one page at a time.
+    guard let next, ownsTransaction, batch.bytes.count <= Page.byteLimit else {
+      try write(batch, rowids: reading.rowids, checkpoint: checkpoint)
+      return true
     }
-    try write(batch)
-    if let checkpoint { try store.put(checkpoint) }
-    guard ownsTransaction else { return true }
-    try connection.commit()
-    release()
-    checkpointer?.didCommit(keepingWALUnder: store.turns.pagesPerCheckpoint)
-    return true
+    ahead = try fill(spare, with: next)
+    submitted.swapContents(with: batch)
+    writing.start { try self.write(self.submitted, rowids: reading.rowids, checkpoint: checkpoint) }
+    return false
   }
 
-  func settle() throws {}
+  func settle() throws { try writing.finish() }
 
   func release() {
-    guard ownsTransaction else { return }
-    ownsTransaction = false
-    if connection.depth > 0 { connection.rollback() }
-    if !store.isInMemory { store.turns.didUnlock(blockedReaders: !isInWALMode) }
+    try? writing.finish()
+    ahead = nil
+    unlock()
   }
 
   func close() {
     release()
     checkpointer.take()?.finish()
     pages = [:]
-    update = nil
-    readBack = nil
+    writer = nil
   }
 
   private func prepare(_ sql: String) throws -> Statement { try Statement(sql, on: connection, isUTF16: isUTF16) }
 
   private func key(from row: Statement) throws -> RowKey {
-    RowKey(try queries.cursor.indices.compactMap(row.value), isSecret: hasSecretKey)
+    RowKey(try queries.cursor.indices.compactMap(row.value), isSecret: selection.key.isSecret)
   }
 
   private func lock() throws {
     guard connection.depth == 0 else { return }
+    store.turns.waitForOthers()
     try store.syncEveryCommit(!isInWALMode)
     // For batches so large that the checkpointer comes too seldom.
     connection.checkpointWAL(every: 16_000)
     try connection.begin(for: .writing)
     ownsTransaction = true
     store.turns.didLock()
+  }
+
+  private func unlock() {
+    guard ownsTransaction else { return }
+    ownsTransaction = false
+    if connection.depth > 0 { connection.rollback() }
+    if !store.isInMemory { store.turns.didUnlock(blockedReaders: !isInWALMode) }
   }
 
   /// The pragma stays open while `body` runs, so that both see the database at the same instant.
@@ -133,59 +141,51 @@ final class TableRows: RowAccess {
     }
   }
 
-  private func fill(_ batch: RowBatch, from select: Statement) throws {
+  private func fill(_ batch: RowBatch, with page: Page) throws -> Reading {
+    let shape = PageShape(limit: page.limit, bounds: page.range.bounds)
+    let select = try pages[shape] ?? prepare(queries.page(of: shape.limit, within: shape.bounds))
+    pages[shape] = select
     let width = batch.width
     let hasRowid = queries.rowid != nil
-    while batch.bytes.count <= Page.byteLimit, try select.step() {
-      for column in 0..<width { batch.endCell(try select.append(column, to: &batch.bytes)) }
-      if hasRowid { rowids.append(select.int64(width)) }
-    }
-    if isInStorageOrder { batch.position = rowids.last.map { RowKey([Value(.int, ArraySlice(String($0).utf8))]) } }
-  }
-
-  private func write(_ batch: RowBatch) throws {
-    let update = try update ?? prepare(queries.update)
-    self.update = update
-    let edits = batch.edits
-    let width = batch.width
-    let cells = queries.writableCells
-    try update.lending(batch.editedBytes) {
-      for row in batch.editedRows {
-        for (number, cell) in cells.enumerated() {
-          let edit = edits[row * width + cell]
-          try update.bind(edit == nil ? 0 : 1, at: 2 * number + 1)
-          if let edit { try update.bind(lent: edit, at: 2 * number + 2) }
+    var reading = Reading(page: page)
+    batch.removeAll()
+    try withDataVersion { version in
+      reading.dataVersion = version
+      try select.running(page.range.arguments + queries.arguments) {
+        while batch.bytes.count <= Page.byteLimit, try select.step() {
+          for column in 0..<width { batch.endCell(try select.append(column, to: &batch.bytes)) }
+          if hasRowid { reading.rowids.append(select.int64(width)) }
         }
-        try bind(row: row, of: batch, to: update, at: 2 * cells.count + 1)
-        try update.run()
-        guard connection.changedRows == 1 else {
-          throw StoreError(
-            .other, "an update of \(table) changed \(connection.changedRows) rows for the key \(batch.key(ofRow: row))",
-            hint: "see what `PRAGMA integrity_check` says")
-        }
-        try checkAffinity(row: row, of: batch)
       }
     }
-  }
-
-  private func checkAffinity(row: Int, of batch: RowBatch) throws {
-    guard let affinity, affinity.mayChange(row: row, of: batch) else { return }
-    let select = try readBack ?? prepare(queries.readBack)
-    readBack = select
-    try bind(row: row, of: batch, to: select, at: 1)
-    // The row is found by the key that it has now.
-    for (part, cell) in queries.rewrittenKeyCells {
-      if let edit = batch.edits[row * batch.width + cell], let type = edit.type {
-        try select.bind(Value(type, batch.editedBytes[edit.range]), at: 1 + part)
-      }
+    if selection.isInStorageOrder {
+      batch.position = reading.rowids.last.map { RowKey([Value(.int, ArraySlice(String($0).utf8))]) }
     }
-    _ = try select.rows { try affinity.compare(row: row, of: batch, with: $0) }
+    return reading
   }
 
-  /// Names the row by its rowid or its key, in the parameters from `first` on.
-  private func bind(row: Int, of batch: RowBatch, to statement: Statement, at first: Int) throws {
-    guard queries.rowid == nil else { return try statement.bind(rowids[row], at: first) }
-    for part in 0..<keyWidth { try batch[row, part].map { try statement.bind($0, at: first + part) } }
+  /// Most of what others write is elsewhere, so the page is compared, unless the edits rest on more than its rows.
+  private func requireUnchanged(_ batch: RowBatch, since reading: Reading) throws {
+    if try withDataVersion({ $0 == reading.dataVersion }) { return }
+    if !selection.restsOnOtherTables, try fill(spare, with: reading.page).rowids == reading.rowids,
+      spare.hasSameRows(as: batch)
+    {
+      return
+    }
+    throw StoreError(.conflict, "another connection wrote while a batch of \(selection.table.name) was being prepared")
+  }
+
+  private func write(_ batch: RowBatch, rowids: [Int64], checkpoint: StateRecord?) throws {
+    let commits = ownsTransaction
+    do {
+      defer { unlock() }
+      let writer = try writer ?? BatchWriter(selection, queries: queries, on: connection, isUTF16: isUTF16)
+      self.writer = writer
+      try writer.write(batch, rowids: rowids)
+      if let checkpoint { try store.put(checkpoint) }
+      if commits { try connection.commit() }
+    }
+    if commits { checkpointer?.didCommit(keepingWALUnder: store.turns.pagesPerCheckpoint) }
   }
 }
 

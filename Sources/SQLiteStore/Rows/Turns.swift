@@ -10,7 +10,7 @@ final class Turns {
   private static let memoryOfWriters = Duration.seconds(5)
   private static let longestPause = Duration.milliseconds(100)
 
-  private var dataVersion: Int?
+  private(set) var dataVersion: Int?
   private var writerSeenAt: ContinuousClock.Instant?
   private var lockedAt = ContinuousClock.now
   private var freeUntil = ContinuousClock.now
@@ -29,12 +29,12 @@ final class Turns {
 
   func didLock() { lockedAt = .now }
 
-  /// Other writers get as much time as we took. Outside WAL mode a commit shuts out readers too, and they leave no
-  /// trace, so some time is left for them in any case.
+  /// Other writers get as much time as we took, and a first one has to find the lock free to be noticed. Outside WAL
+  /// mode a commit shuts out readers too, and they leave no trace, so more time is left for them in any case.
   func didUnlock(blockedReaders: Bool) {
     let now = ContinuousClock.now
-    let readersShare = blockedReaders ? 0.25 : 0
-    let share = hasWriters ? 1 : readersShare
+    let quietShare = blockedReaders ? 0.25 : 0.125
+    let share = hasWriters ? 1 : quietShare
     freeUntil = now + min((now - lockedAt) * share, Self.longestPause)
   }
 

@@ -8,6 +8,9 @@ package protocol OwnerKeyStore: AnyObject {
   /// What makes the table, for owners whose columns have these types.
   func creation(ofOwnerKeys name: TableName, ownerTypes: [ColumnType]) -> SchemaChange
 
+  /// Stays the same from page to page while nobody else has written anything. Nil where that cannot be told.
+  var foreignWriteMark: Int? { get }
+
   func ownerKeys(_ query: OwnerKeyQuery, in table: TableCatalog) throws -> [[Value?]]
 
   /// Nil counts them all.

@@ -28,6 +28,8 @@ package struct RowSelection: Sendable {
   package var matchesOwnerLoosely = false
   /// Whether pages and ranges go by where rows lie, and not by the key. A VACUUM may move rows behind such a walk.
   package var isInStorageOrder = false
+  /// Whether edits are made from more than the rows, as from their owners' keys.
+  package var restsOnOtherTables = false
   /// Whether edits hold plaintext, which must then travel where the server does not log it.
   package var writesPlaintext = false
 

@@ -3,7 +3,7 @@ import FieldCrypto
 /// A page of rows and the edits to make to them, in two buffers that are reused from page to page.
 package final class RowBatch {
   /// Where a value lies in its buffer. No type means NULL.
-  package struct Cell: Sendable {
+  package struct Cell: Equatable, Sendable {
     package var type: ValueType?
     package var range: Range<Int>
 
@@ -40,6 +40,20 @@ package final class RowBatch {
     editedRows.removeAll(keepingCapacity: true)
     cellStart = 0
   }
+
+  /// Trades rows, edits and buffers with a batch of the same selection.
+  package func swapContents(with other: RowBatch) {
+    swap(&bytes, &other.bytes)
+    swap(&position, &other.position)
+    swap(&editedBytes, &other.editedBytes)
+    swap(&edits, &other.edits)
+    swap(&editedRows, &other.editedRows)
+    swap(&cells, &other.cells)
+    swap(&cellStart, &other.cellStart)
+  }
+
+  /// Whether the same was read into both.
+  package func hasSameRows(as other: RowBatch) -> Bool { cells == other.cells && bytes == other.bytes }
 
   /// Makes a cell of the bytes appended since the last one.
   package func endCell(_ type: ValueType?) {

@@ -77,6 +77,28 @@ struct BatchLoopTests {
     #expect(try marked(in: app) == 19)
   }
 
+  @Test func aWriteElsewhereCostsNoPageItsWork() throws {
+    let app = try Workspace(.sqlite, Fixture.customers() + "CREATE TABLE log (line text)")
+    var rowsSeen = 0
+    _ = try walk(app, size: 20, marking: Array(1...20)) {
+      rowsSeen += 1
+      if rowsSeen == 1 { try app.execute("INSERT INTO log VALUES ('theirs')") }
+    }
+    #expect(try rowsSeen == 20 && marked(in: app) == 20)
+  }
+
+  /// The second page was read before the first was written.
+  @Test(arguments: ["UPDATE customers SET name = NULL WHERE id = 12", "DELETE FROM customers WHERE id = 12"])
+  func aPageThatWasReadAheadIsNotWrittenOverNewerRows(change: String) throws {
+    let app = try Workspace(.sqlite)
+    var rowsSeen = 0
+    _ = try walk(app, size: 10, marking: Array(1...20)) {
+      rowsSeen += 1
+      if rowsSeen == 11 { try app.execute(change) }
+    }
+    #expect(rowsSeen == (change.hasPrefix("DELETE") ? 29 : 30))
+  }
+
   @Test func aPageThatIsWrittenMeanwhileIsReadAgain() throws {
     let app = try Workspace(.sqlite)
     var rowsSeen = 0
