@@ -1,4 +1,4 @@
-/// A row of the table that parsing, help, the man page and completions are made from.
+/// A row of the table that parsing, help, the man page, the reference and completions are made from.
 struct Command: Sendable {
   static let all: [Command] =
     [
@@ -14,6 +14,7 @@ struct Command: Sendable {
   /// The values to complete for an operand, if there are only a few.
   var choices: [String] = []
   var summary: String
+  /// An empty line starts a new paragraph.
   var details: String
   var flags: [Flag]
   /// Pairs of flags that contradict each other.
@@ -24,6 +25,7 @@ struct Command: Sendable {
 
   var words: [String] { name.split(separator: " ").map(String.init) }
   var usage: String { (["migrator", name] + operands + (flags.isEmpty ? [] : ["[FLAGS]"])).joined(separator: " ") }
+  var paragraphs: [String] { details.paragraphs }
 
   subscript(flag name: String) -> Flag? { flags.first { $0.name == name } }
 }

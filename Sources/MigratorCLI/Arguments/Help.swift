@@ -18,8 +18,8 @@ enum Help {
   }
 
   private static func page(for command: Command) -> [String] {
-    ["Usage: \(command.usage)", ""] + command.details.wrapped(to: width)
-      + section("Flags", command.flags.map { ($0.usage, $0.help) })
+    let details: [String] = command.paragraphs.flatMap { [""] + $0.wrapped(to: width) }
+    return ["Usage: \(command.usage)"] + details + section("Flags", command.flags.map { ($0.usage, $0.help) })
   }
 
   private static func section(_ title: String, _ entries: [(term: String, text: String)]) -> [String] {

@@ -8,7 +8,7 @@ extension Command {
     name: "backup", summary: "write a whole SQLite store into one encrypted file",
     details: """
       Writes the store as it is at one instant, beside a live application. The file opens with the key, or with a
-      passphrase that the store has now.
+      passphrase that the store has now. Outside WAL mode, writers wait for it.
       """,
     flags: [.backupOut, .maxWait] + Flag.common,
     streamsEvents: { _ in true },
@@ -22,7 +22,10 @@ extension Command {
 
   static let restore = Command(
     name: "restore", operands: ["FILE"], summary: "put a backup in the place of a SQLite store",
-    details: "Replaces the store, which may be ruined or missing, all or nothing. It refuses one that is in use.",
+    details: """
+      Replaces the store, which may be ruined or missing, all or nothing. It refuses one that is in use. A cut or
+      altered backup exits 1, and a wrong key 2.
+      """,
     flags: [.yes(to: "confirm it; required"), .restoreRecovery] + Flag.common,
     streamsEvents: { _ in true },
     action: { context in

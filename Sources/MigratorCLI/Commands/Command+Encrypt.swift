@@ -6,8 +6,19 @@ import Wording
 extension Command {
   static let encrypt = Command(
     name: "encrypt", summary: "encrypt a value on standard input, or a file",
-    details: "With --field, prints what to store for the value on standard input, less one final newline. "
-      + "With --file, writes an encrypted copy. Neither needs a database.",
+    details: """
+      With --field, prints what to store for the value on standard input, less one final newline. With --file, writes an
+      encrypted copy. Neither needs a database.
+
+      If a database is named and has recorded the field, its format, binding and context are used. Otherwise the value
+      is an envelope for the names as typed, less a schema. A value may be 100 MB, and a blob is taken exactly. Give
+      --row as the database prints it, and a blob in lowercase hex. A value that is already encrypted, or is not of its
+      --type, exits 2.
+
+      A file may be of any size. OUT is never overwritten, and has no name until it is whole. Where there is no
+      O_TMPFILE, as on macOS, it is copied to its name: that takes twice the space, and a crash during the copy leaves a
+      part.
+      """,
     flags: Subject.flags + [.type] + Flag.common, conflicts: Subject.conflicts + [(.file, .type)],
     action: { context in
       switch try Subject(context.arguments) {
@@ -24,8 +35,13 @@ extension Command {
 
   static let decrypt = Command(
     name: "decrypt", summary: "decrypt a value on standard input, or a file",
-    details: "With --field, prints the plaintext of the stored value on standard input. "
-      + "With --file, writes a decrypted copy, and only if all of it authenticates. Neither needs a database.",
+    details: """
+      With --field, prints the plaintext of the stored value on standard input. With --file, writes a decrypted copy,
+      and only if all of it authenticates. Neither needs a database.
+
+      Fields and files are treated as by `encrypt`. A plaintext, damaged or misplaced value exits 1, as does an altered
+      file; another key exits 2. A terminal is shown control characters as escapes, and bytes as hex.
+      """,
     flags: Subject.flags + Flag.common, conflicts: Subject.conflicts,
     action: { context in
       switch try Subject(context.arguments) {

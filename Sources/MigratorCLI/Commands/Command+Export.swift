@@ -16,6 +16,14 @@ extension Command {
     details: """
       Writes every column of the recorded tables, from one consistent read, into an encrypted file with the wrapped
       keys. `migrator import` loads it on either engine. With --decrypt it writes plaintext, as JSON Lines or CSV.
+
+      Values travel as they are stored, with any plaintext that is beside a twin or not yet encrypted. The file opens
+      with the main key, or with a passphrase or recovery code of its day. With --owner it has only that owner's rows
+      and key, and opens with that key or what it was wrapped under.
+
+      It needs to write the history, and refuses an unfinished rotation or rollback. The file appears only when it is
+      whole, and replaces no other. With --decrypt, a value that does not open is written as it is and named, and the
+      exit status is 1 if `verify` would call it a fault.
       """,
     flags: [
       .exportOut, .owner, .exportDecrypt, .exportFormat, .yes(to: "allow --decrypt to write plaintext"), .maxWait,

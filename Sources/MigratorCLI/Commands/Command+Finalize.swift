@@ -5,8 +5,12 @@ extension Command {
   static let finalize = Command(
     name: "finalize", summary: "empty plaintext twins, scrub, and delete snapshots",
     details: """
-      Verifies, empties the plaintext beside each twin column, scrubs old plaintext, and deletes the snapshots.
-      On Postgres the scrub locks each table, for at most --max-lock.
+      Verifies, empties the plaintext beside each twin column, scrubs old plaintext, and deletes the snapshots. On
+      Postgres the scrub locks each table, for at most --max-lock.
+
+      It exits 1 while plaintext remains in a field, beside a twin or in a copy; after a rollback of everything, it only
+      warns. With --owner it empties that owner's plaintext, once the operator has run `run --prefer ciphertext`, and
+      deletes no snapshot.
       """,
     flags: [
       .yes(to: "confirm it; required"), .prefer,

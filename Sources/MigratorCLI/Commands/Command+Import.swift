@@ -8,6 +8,17 @@ extension Command {
     details: """
       Prepares the tables as a run would, records the export's fields and keys, and inserts its rows, all in one
       transaction. It overwrites no row and fires no trigger. Give the key or a passphrase that the export is under.
+
+      The tables must exist, with every column but those that a run adds. A database that was never migrated takes on
+      the file's key and slots. Any other must be under the file's key or rotated from it, unless the file is an
+      owner's.
+
+      If plaintext is left that the policy wants encrypted, the rows stay and the exit status is 4: use `run`. Use
+      `verify` afterwards in any case, since a damaged value that was exported is loaded as it is.
+
+      On SQLite it holds the write lock throughout, and a blind index that it adds takes about 45 bytes of memory a row.
+      On Postgres the rows take their space again in unlogged tables; a table whose schema changes is locked throughout,
+      and one with insert triggers is closed to writers at the end.
       """,
     flags: [.oldKeyFile, .recoveryCode, .maxWait] + Flag.common,
     streamsEvents: { _ in true },

@@ -14,6 +14,9 @@ extension Command {
       Wraps a key under a passphrase and under a recovery code, which it prints once. A key that is given is the one
       wrapped; otherwise it makes one. The passphrase comes from MIGRATOR_NEW_PASSPHRASE, --passphrase-file,
       MIGRATOR_PASSPHRASE or a prompt.
+
+      A passphrase is one line of UTF-8, up to 1,024 bytes, in which spaces and case count. One under 12 characters gets
+      a warning, and one that another slot has is refused. Choose --kdf pbkdf2 where only FIPS algorithms are allowed.
       """,
     flags: [.kdf, .label, .maxWait] + Flag.common,
     action: { context in
@@ -24,7 +27,10 @@ extension Command {
 
   private static let keysAdd = Command(
     name: "keys add", summary: "add a passphrase or a recovery code",
-    details: "Adds a way to the key. A new passphrase comes from MIGRATOR_NEW_PASSPHRASE or a prompt.",
+    details: """
+      Adds a way to the key. A new passphrase comes from MIGRATOR_NEW_PASSPHRASE or a prompt. With --recovery and
+      --owner, it prints that owner's one recovery code, which replaces any earlier one.
+      """,
     flags: [
       Flag("--recovery", help: "print a new recovery code instead") { $0.keys.addsRecoveryCode = true }, .owner, .kdf,
       .label, .maxWait, .maxLock,
@@ -52,7 +58,12 @@ extension Command {
 
   private static let keysRemove = Command(
     name: "keys remove", operands: ["SLOT"], summary: "remove a passphrase or a recovery code",
-    details: "Removes the slot with that id, unless it is the last. It needs the key or any of the passphrases.",
+    details: """
+      Removes the slot with that id, unless it is the last. It needs the key or any of the passphrases.
+
+      Like `keys passwd` and `keys recover`, it scrubs the old slot from the database's files. If an older transaction
+      is in the way for two seconds, the change holds and a warning gives the SQL to run later.
+      """,
     flags: [.yes(to: "allow it for the last passphrase"), .maxWait, .maxLock] + Flag.common,
     action: { context in
       try context.changeKeys(with: context.credential()) {
@@ -65,7 +76,8 @@ extension Command {
     details: """
       Replaces the slot that the passphrase opens. The new one comes from MIGRATOR_NEW_PASSPHRASE or a prompt. The key
       stays the same, so no row changes. With --owner, it wraps that owner's key under the new passphrase alone, and
-      from then on the main key does not open their rows.
+      from then on the main key does not open their rows. That has the same blockers as `keys forget`. Given the owner's
+      passphrase, it changes that one.
       """,
     flags: [.owner, .kdf, .snapshotDirectory, .maxWait, .maxLock] + Flag.consents + Flag.common,
     action: { context in
@@ -81,7 +93,16 @@ extension Command {
 
   private static let keysForget = Command(
     name: "keys forget", summary: "destroy one owner's key, for ever",
-    details: "Deletes the key of --owner and scrubs user_keys. The owner's rows stay, and nobody can read them.",
+    details: """
+      Deletes the key of --owner and scrubs user_keys. The owner's rows stay, and nobody can read them.
+
+      It reads every row that has an owner, and is blocked by a snapshot of those tables, by plaintext of this owner's,
+      by a row that has changed hands, and by a value under the key in a row with no owner. Snapshots are sought in
+      --snapshot-dir, in the folders that the state names, and in any `*.snapshots` beside a SQLite file.
+
+      It also empties the owner's blind indexes, and does any scrub that their tables owe. On SQLite that rewrites the
+      whole file.
+      """,
     flags: [.owner, .yes(to: "confirm it; required"), .snapshotDirectory, .maxWait, .maxLock] + Flag.consents
       + Flag.common,
     action: { context in

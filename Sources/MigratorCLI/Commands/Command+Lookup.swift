@@ -3,7 +3,10 @@ import MigrationEngine
 extension Command {
   static let lookup = Command(
     name: "lookup", operands: ["TABLE.FIELD"], summary: "print the blind index of a value on standard input",
-    details: "Reads one line from standard input, and prints the text to search for in the field's blind index.",
+    details: """
+      Reads one line from standard input, and prints the text to search for in the field's blind index. The line is
+      UTF-8 of up to 1 MB; its line end and a byte order mark are not part of the value.
+      """,
     flags: Flag.common,
     action: { context in
       let database = try context.database(policy: .optional, loadsKey: true)

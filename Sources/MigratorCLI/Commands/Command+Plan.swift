@@ -5,8 +5,15 @@ extension Command {
   static let plan = Command(
     name: "plan", summary: "show what a run would do, and what stands in its way",
     details: """
-      Shows the rows and batches left, the schema changes with their locks, the disk needed, warnings and blockers.
-      It writes nothing and needs no key; with one, it also checks what only the key can tell.
+      Shows the rows and batches left, the schema changes with their locks, the disk needed, warnings and blockers. It
+      writes nothing and needs no key; with one, it also checks what only the key can tell.
+
+      The file of --queries is at most 16 MB, with a semicolon after each statement or a statement on each line. Nothing
+      in it is run. pg_stat_statements is read with no flag, if the role may see the application's rows in it.
+
+      The script of --sql is for one transaction. `run` adopts its changes, and a rollback leaves them to you. On a
+      large Postgres table, build its indexes CONCURRENTLY, outside the transaction. A column that it has made text is
+      sealed as text.
       """,
     flags: [.strict, .sql, .queries, .sample, .batchSize, .maxLock, .snapshotDirectory] + Flag.common,
     conflicts: [(.sql, .strict), (.sql, .queries), (.sql, .sample)],

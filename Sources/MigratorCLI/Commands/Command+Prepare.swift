@@ -4,8 +4,9 @@ extension Command {
   static let prepare = Command(
     name: "prepare", summary: "make the run's schema changes, and encrypt nothing",
     details: """
-      Widens columns, and adds the version, twin and index columns, so that an application which writes ciphertext can be
-      deployed before the run. `rollback` undoes it.
+      Widens columns, and adds the version, twin and index columns, so that an application which writes ciphertext can
+      be deployed before the run. `rollback` undoes it. Whatever would block the run blocks this too. The policy may
+      still change afterwards.
       """,
     flags: [.assumePlaintext, .maxWait, .maxLock] + Flag.common,
     streamsEvents: { _ in true },

@@ -6,6 +6,14 @@ extension Command {
     details: """
       Undoes the latest migration, finished or not, and keeps what the application has written since. It resumes by
       itself and needs no policy. Typed twice, it does nothing more: older migrations need --migration or --all.
+
+      It works after `finalize` too, and asks you to add a dropped column back first. A full rollback removes the
+      owners' keys that are under the main key, and then user_keys if a run made it and it is empty; --forget keeps
+      them, and leaves locked and forgotten values as they are. With --owner it leaves the schema.
+
+      Slots and their key outlast a rollback. --purge removes them, so export the key first if a file or an export still
+      needs it. --restore-damaged puts back a value as it was at the snapshot, and only where the row is sure to be the
+      same one.
       """,
     flags: [
       .migration, .all, .table, .plan, .purge, .keepSchema,

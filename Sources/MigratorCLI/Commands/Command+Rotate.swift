@@ -5,8 +5,16 @@ extension Command {
   static let rotate = Command(
     name: "rotate", summary: "move every value to a new key; resumes by itself",
     details: """
-      Makes the new key the database's, seals every value again under it in batches, and validates. No plaintext goes
-      to the database. Give the application both keys first. From the first batch on, other commands need the new key.
+      Makes the new key the database's, seals every value again under it in batches, and validates. No plaintext goes to
+      the database. Give the application both keys first. From the first batch on, other commands need the new key.
+
+      It exits 4 while values under the old key keep arriving. One that arrives later is a `retired_key` fault, and the
+      same command moves it. A `cryptokit` value names no key and may then show as damaged, so repeat `rotate` before
+      you restore it. After a stop only the final validation starts over, since it decides whether the old key can go.
+
+      Plaintext is left with a warning. A misplaced value is moved and a foreign one left, with exit status 1. A damaged
+      value or `nested_ciphertext` also keeps the old key from being retired, since mending it would need that key. A
+      recorded column that is gone is a blocker, since its values might be elsewhere.
       """,
     flags: [.newKeyFile, .keepOwnerKeys, .ignoreUnlisted, .scrub, .noScrub, .maxLock, .snapshotDirectory, .jobs]
       + Flag.pacing + Flag.common,

@@ -4,8 +4,12 @@ extension Command {
   static let verify = Command(
     name: "verify", summary: "authenticate every encrypted value, and find plaintext",
     details: """
-      Reads and authenticates every protected value, names the rows with a fault, and counts those that differ from
-      the snapshot. It needs no policy, and writes nothing but a failure into the history.
+      Reads and authenticates every protected value, names the rows with a fault, and counts those that differ from the
+      snapshot. It needs no policy, and writes nothing but a failure into the history.
+
+      It also exits 1 if the policy lists plaintext that no run has reached, or if a table has lost its guard or the
+      index on a blind index. A row that differs from the snapshot is no fault. It keeps no checkpoint, and starts over
+      if it is stopped.
       """,
     flags: [.copies, .owner, .snapshotDirectory] + Flag.pacing + Flag.common,
     conflicts: [(.copies, .owner)],

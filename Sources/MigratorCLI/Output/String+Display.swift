@@ -37,6 +37,12 @@ extension String {
     return wrapped(to: width - margin.count - 2).enumerated().map { margin + ($0 == 0 ? "" : "  ") + $1 }
   }
 
+  /// The parts between empty lines, each on one line.
+  var paragraphs: [String] {
+    let lines: [Substring] = split(omittingEmptySubsequences: false, whereSeparator: \.isNewline)
+    return lines.split(whereSeparator: \.isEmpty).map { $0.joined(separator: " ") }
+  }
+
   var sentence: String { prefix(1).uppercased() + dropFirst() + "." }
 
   /// For SQL, which may span lines.
