@@ -6,7 +6,7 @@ TEST_PACKAGES := $(RUBY_PACKAGES) sqlite3 postgresql pgbouncer python3-venv node
 TEST_PACKAGES += $(REPACK) php-cli php-illuminate-encryption locales git zsh fish man-db mandoc bsdutils
 BENCH_PACKAGES := postgresql $(REPACK) python3-venv time $(RUBY_PACKAGES)
 SWIFT_FILES := Package.swift Sources Tests Fuzz bench/Library $(wildcard policies/apps/*.swift policies/apps/*/*.swift)
-PYTHON_FILES := bench .ci clients/python Tests/Libraries
+PYTHON_FILES := bench .ci clients/python Tests/Libraries scripts/reference.py
 PYTHON_SOURCES := $(wildcard bench/*.py .ci/*.py) clients/python/src/migrator_fields
 # Run-time exclusivity checks cost a twentieth of a batch. The tests, which run in debug, keep them.
 RELEASE_FLAGS := -Xswiftc -enforce-exclusivity=unchecked
@@ -27,7 +27,7 @@ FUZZ_TARGETS := envelope library document snapshot export policy
 FUZZ_SECONDS := 180
 
 .PHONY: build install uninstall package test-install demo test test-tools test-full test-slow test-python
-.PHONY: coverage bench fuzz lint format clean
+.PHONY: reference coverage bench fuzz lint format clean
 
 # Leaves .build/release/migrator. BUILD_FLAGS go to `swift build`.
 build:
@@ -38,6 +38,7 @@ build:
 $(BINARY): Package.swift $(shell find Sources -type f)
 	@$(MAKE) --no-print-directory build
 
+# DESTDIR goes before PREFIX, to stage the files elsewhere. `make uninstall` takes the same two.
 install: $(BINARY)
 	DESTDIR="$(DESTDIR)" scripts/install "$(PREFIX)"
 
@@ -49,6 +50,7 @@ package: $(BINARY)
 	@scripts/install-packages dpkg-dev binutils
 	@scripts/package
 
+# Tries both packages and `make install` in a temporary folder, with the links of their manuals.
 test-install: package
 	@scripts/install-packages sqlite3
 	@scripts/test-install
@@ -80,6 +82,13 @@ test-python: test-tools
 	MIGRATOR="$(CURDIR)/$(or $(PROGRAM),.build/debug/migrator)" scripts/with-postgres \
 	  $(VENV)/bin/python -B -m pytest --quiet -p no:cacheprovider Tests/Libraries
 
+# Writes docs/reference.md, with the debug binary unless PROGRAM names another. A test fails while it is out of date.
+reference:
+	$(if $(PROGRAM),,swift build --product migrator)
+	python3 -B scripts/reference.py "$(or $(PROGRAM),.build/debug/migrator)" >docs/reference.md.new || \
+	  { rm -f docs/reference.md.new; exit 1; }
+	mv docs/reference.md.new docs/reference.md
+
 # Fails if FieldCrypto or MigrationEngine has under 90% of its lines run. Leaves .build/coverage/lcov.info.
 coverage:
 	rm -rf $(COVERAGE)/profiles
@@ -102,6 +111,7 @@ $(VENV)/installed: scripts/test-requirements.txt scripts/lint-requirements.txt c
 	touch $@
 
 # Runs each of FUZZ_TARGETS for FUZZ_SECONDS. Corpora, and any input that fails, stay in .build/fuzz.
+# To replay one: FUZZ_TARGET=policy .build/fuzz/debug/Fuzzer FILE. The system's C libraries are not instrumented.
 # A debug build, for `@testable`, but optimized: without -O, one snapshot segment takes most of a second.
 fuzz:
 	@scripts/install-packages $(BUILD_PACKAGES)

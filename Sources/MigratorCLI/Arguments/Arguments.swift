@@ -11,6 +11,7 @@ struct Arguments {
   var newKeyPath: String?
   var outputPath: String?
   var isDryRun = false
+  var printsMarkdown = false
   var plan = PlanArguments()
   var cipher = CipherArguments()
   var keys = KeysArguments()
