@@ -10,7 +10,8 @@ import SQLiteStore
 ///
 /// A call that returns is done; every other outcome is a ``MigratorError``. Each call opens its own connection and
 /// works on a thread of its own. Cancelling its task stops it at the end of a batch, and the same call goes on from
-/// there.
+/// there. A cancelled `plan`, `run`, `status`, `verify` or `rollback` throws the kind `stopped`, and any other call
+/// `CancellationError`.
 public struct Migrator: Sendable {
   /// What unlocks the database's values.
   public struct Credential: Sendable {

@@ -17,6 +17,13 @@
 /// Strings, `Data`, integers, `Double`, `Float`, `Decimal` and `Bool` are sealed as the database spells them. Any other
 /// type goes by its `Codable` form: a string or an integer if it encodes as one, as a `UUID` or an enum does, and JSON
 /// otherwise. A bare `Date` is refused, because columns spell dates in many ways: use the column's text or number.
+///
+/// Blind indexes and twins are compared as bytes. A `Decimal` drops the last zero of `12.50`, and Postgres spaces
+/// `jsonb` in its own way, so for such a column with `lookup` or `into`, use the database's text as a `String`. A
+/// Postgres array is JSON once it is sealed; until then it is `{a,b}`, which opens only as a `String`. A value that
+/// SQLite returns as a number is plaintext: take it as it is, since SQLite rounds a real when it makes it text.
+///
+/// It knows only whole envelopes: neither other libraries' formats, nor a document with `paths`.
 public struct EncryptedField: Sendable {
   /// What a sealed value is tied to. It must be the policy's `bind`.
   public struct Binding: Hashable, Sendable {

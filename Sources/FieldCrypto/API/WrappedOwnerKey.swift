@@ -11,6 +11,9 @@
 ///     // Store the row. On another day:
 ///     let keys = FieldKeys(try row.unwrap(passphrase: typed))
 ///
+/// Store a new key's row before, or together with, the first value under it, and never replace a row with another key.
+/// After a rotation the row has a new key, and `FieldKeys` of that key opens the values under its earlier ones too.
+///
 /// The wrap is bound to its owner, so a row that is copied to another does not open. Every error is a
 /// ``FieldCryptoError``: `foreign` for a wrong passphrase or key, and `damaged` for an altered row.
 public struct WrappedOwnerKey: Equatable, Sendable {

@@ -1,4 +1,4 @@
-/// Seals chosen values inside a JSON document, and leaves every other byte alone. `docs/json-paths.md` is its
+/// Seals chosen values inside a JSON document, and leaves every other byte alone. `docs/formats.md` is its
 /// specification.
 package final class DocumentFormat: ValueFormat {
   /// Thrown by `seal` for a value that `open` calls malformed.

@@ -1,4 +1,4 @@
-/// Chooses values inside a JSON document. `docs/json-paths.md` gives the subset of JSONPath that it reads.
+/// Chooses values inside a JSON document. `docs/formats.md` gives the subset of JSONPath that it reads.
 package struct JSONPath: Equatable, Sendable {
   enum Step: Equatable, Sendable {
     case member([UInt8])

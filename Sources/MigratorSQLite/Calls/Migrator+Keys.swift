@@ -5,7 +5,8 @@ import OwnerKeys
 
 // The ways to the key. With an owner, they are the ways to that owner's.
 extension Migrator {
-  /// The key that the credential opens, for reading and writing values.
+  /// The key that the credential opens, for reading and writing values. A new owner has none until their first `run`,
+  /// `advance` or `seal`.
   public func unlockedKey() async throws -> EncryptionKey {
     try await cancellable {
       try await perform(.reading) { [owner] database in

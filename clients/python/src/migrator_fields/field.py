@@ -24,7 +24,12 @@ class Stored:
 
 
 class Field:
-    """Opens, seals and indexes the values of one column. `row` is the row's key: one value, or a list."""
+    """Opens, seals and indexes the values of one column. `row` is the row's key: one value, or a list.
+
+    None stays None. A faulty value raises DamagedError, MisplacedError or ForeignError. Give a Decimal its column's
+    scale, since indexes are compared as bytes. The policy's `renamed_from` is taken for the name at the first run;
+    where it is not, set `context`.
+    """
 
     def __init__(self, rules: Rules, keys: Keys, switches: Switches, engine: Engine | None) -> None:
         self.name = rules.name
