@@ -1,7 +1,7 @@
 import Foundation
 import Testing
 
-/// The package in policies/apps, with the program of docs/library.md, built against this one by a git URL.
+/// The package in policies/apps, with the program of docs/device.md, built against this one by a git URL.
 struct ExamplePackage: Sendable {
   static let hiddenNames = ["Date", "Ledger", "MigrationError", "Policy", "SQLiteStore"]
   /// One build serves every test.
@@ -41,8 +41,8 @@ struct ExamplePackage: Sendable {
   }
 
   private static func writePackage(in folder: Folder) throws {
-    let examples = try Repository.text("docs/library.md").matches(of: /(?s)```swift\n(.*?)```/).map { String($0.1) }
-    guard examples.count == 2 else { throw HarnessError("docs/library.md must have its products, then its program") }
+    let examples = try Repository.text("docs/device.md").matches(of: /(?s)```swift\n(.*?)```/).map { String($0.1) }
+    guard examples.count == 2 else { throw HarnessError("docs/device.md must have its products, then its program") }
     for target in ["App", "Leaks"] {
       try FileManager.default.createDirectory(atPath: folder["app/\(target)"], withIntermediateDirectories: true)
     }

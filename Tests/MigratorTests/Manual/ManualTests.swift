@@ -16,9 +16,7 @@ struct ManualTests {
   private func docs() throws -> String {
     let docs = URL(filePath: #filePath).appending(path: "../../../../docs").standardized
     return try FileManager.default.contentsOfDirectory(at: docs, includingPropertiesForKeys: nil)
-      .filter { $0.pathExtension == "md" && $0.lastPathComponent != "python.md" }.map {
-        try String(contentsOf: $0, encoding: .utf8)
-      }.joined()
+      .filter { $0.pathExtension == "md" }.map { try String(contentsOf: $0, encoding: .utf8) }.joined()
   }
 
   private func flags(in text: String) -> Set<String> { Set(text.matches(of: /--[a-z-]+/).map { String($0.0) }) }
@@ -51,7 +49,27 @@ struct ManualTests {
     let environment = try #require(page.firstMatch(of: /(?s)\nENVIRONMENT\n.*\nFILES/)).0
     let variables = try docs().matches(
       of: /(?:MIGRATOR|LOCKBOX|PRISMA|ACTIVE_RECORD)_[A-Z_]*(?:KEY|DATABASE|COMMAND|PHRASE|CODE|SALT)\b/)
-    #expect(Set(variables.map(\.0)).filter { !environment.contains($0) } == [])
+    // Only the Python package reads this one.
+    let named = Set(variables.map { String($0.0) }).subtracting(["MIGRATOR_LOOKUP_KEY"])
+    #expect(named.filter { !environment.contains($0) } == [])
+  }
+
+  @Test func theReferenceIsCurrent() throws {
+    let python = try testSetting("MIGRATOR_TEST_PYTHON")
+    let generated = try Subprocess.check([python, Repository.path("scripts/reference.py"), Invocation.binary])
+    // Compared outside the macro, which would print both pages.
+    let isCurrent = try Repository.text("docs/reference.md") == generated
+    #expect(isCurrent, "docs/reference.md is out of date: run `make reference`")
+  }
+
+  @Test func theHandWrittenPagesStayWithinTheirBudget() throws {
+    let names = try FileManager.default.contentsOfDirectory(atPath: Repository.path("docs"))
+    let pages: [String] = names.filter { $0 != "formats.md" && $0 != "reference.md" }.map { "docs/\($0)" }
+    var words = 0
+    for page in pages + ["README.md", "CONTRIBUTING.md"] {
+      words += try Repository.text(page).split(whereSeparator: \.isWhitespace).count
+    }
+    #expect(words <= 11_000)
   }
 
   @Test func theDocsNameEveryCommandAndFlag() throws {

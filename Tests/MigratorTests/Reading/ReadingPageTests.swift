@@ -1,7 +1,8 @@
 import Foundation
 import Testing
 
-/// Runs the code of docs/reading.md. Each program opens the lines of its input, and prints and seals each again.
+/// Runs the Swift code of docs/application.md, and the readers that it links. Each program opens the lines of its
+/// input, and prints and seals each again.
 struct ReadingPageTests {
   enum Language: String, CaseIterable {
     case swift, python, js
@@ -97,10 +98,19 @@ struct ReadingPageTests {
     #expect(try Subprocess.check(command, environment: ["MIGRATOR_KEY": Fixture.key]) == "43 1\n43 1\n86 1\n")
   }
 
+  private func source(in language: Language) throws -> String {
+    switch language {
+    case .python: return try Repository.text("examples/envelope.py")
+    case .js: return try Repository.text("examples/envelope.mjs")
+    case .swift:
+      let page = try Repository.text("docs/application.md")
+      let block = try #require(page.components(separatedBy: "```swift\n").dropFirst().first)
+      return block.components(separatedBy: "```")[0]
+    }
+  }
+
   private func program(in language: Language, folder: Folder, main given: String? = nil) throws -> [String] {
-    let page = try folder.text("\(Repository.root)/docs/reading.md")
-    let block = try #require(page.components(separatedBy: "```\(language)\n").dropFirst().first)
-    let code = block.components(separatedBy: "```")[0]
+    let code = try source(in: language)
     switch language {
     case .python:
       let main = """

@@ -31,13 +31,15 @@ struct ReadmeTests {
     let pages = try FileManager.default.contentsOfDirectory(atPath: Repository.path("docs")).map { "docs/\($0)" }
     let readme = try Repository.text("README.md")
     #expect(pages.filter { !readme.contains("(\($0)") } == [])
-    for page in pages + ["README.md", "CHANGELOG.md"] {
+    for page in pages + ["README.md", "CHANGELOG.md", "CONTRIBUTING.md"] {
       let prose = try Repository.text(page).replacing(/(?s)```.*?```/, with: "")
       for link in prose.matches(of: /\]\(([^):#]*)(?:#([^)]+))?\)/) {
         let target = link.1.isEmpty ? page : page.hasPrefix("docs/") ? "docs/\(link.1)" : String(link.1)
         try #require(FileManager.default.fileExists(atPath: Repository.path(target)), "\(page) links to \(link.0)")
         guard let anchor = link.2 else { continue }
-        let headings = try Repository.text(target).matches(of: /(?m)^#+ (.*)$/).map {
+        // A comment in a block of code is no heading.
+        let linked = try Repository.text(target).replacing(/(?s)```.*?```/, with: "")
+        let headings = linked.matches(of: /(?m)^#+ (.*)$/).map {
           $0.1.lowercased().replacing(/[^\w -]/, with: "").replacing(" ", with: "-")
         }
         #expect(headings.contains(String(anchor)), "\(page) links to \(link.0)")
