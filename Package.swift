@@ -33,14 +33,15 @@ let package = Package(
   targets: [
     .executableTarget(
       name: "MigratorCLI",
-      dependencies: engine + features + ["CProcess", "ChildProcess", "MigratorKit", "MigratorSQLite", "PolicyYAML"]),
+      dependencies: engine + features + ["CProcess", "ChildProcess", "MigratorKit", "MigratorSQLite", "PolicyYAML", "PostgresDumps"]),
     .target(name: "MigratorKit", dependencies: engine + ["MigratorSQLite", "PolicyYAML", "PostgresStore"]),
     .target(name: "MigratorSQLite", dependencies: engine + deviceFeatures + ["SQLiteStore"]),
 
-    .target(name: "Audit", dependencies: engine),
+    .target(name: "Audit", dependencies: engine + ["Discovery"]),
     .target(name: "Discovery", dependencies: engine + ["PolicyYAML"]),
     .target(name: "KeySlots", dependencies: engine),
     .target(name: "OwnerKeys", dependencies: engine),
+    .target(name: "PostgresDumps", dependencies: storeAPI + ["ChildProcess"]),
     .target(name: "Preferences", dependencies: engine + ["Secrets"]),
     .target(name: "Secrets", dependencies: ["FieldCrypto"]),
     .target(name: "StoreBackup", dependencies: engine + ["SQLiteStore"]),

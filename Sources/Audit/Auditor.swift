@@ -1,3 +1,4 @@
+import Discovery
 import MigrationEngine
 import Wording
 
@@ -19,10 +20,10 @@ package struct Auditor {
     statusReader = StatusReader(in: database)
   }
 
-  /// Without `verifies` it reads no row of the application's, so it needs no key and waits for no run.
+  /// Without `verifies` it only samples the application's rows, so it needs no key and waits for no run.
   package func evidence(version: String, verifies: Bool) throws -> Evidence {
     let verification = verifies ? try verifier.perform() : nil
-    return try runner.attempting(describesTables: verifies) {
+    return try runner.attempting(describesTables: true) {
       let status = try statusReader.loaded()
       let now = Date()
       let tables = try zip(state.tables, status.tables).map { table, progress in
@@ -40,7 +41,7 @@ package struct Auditor {
         verification: verification.map {
           Evidence.Check(status: $0.status, message: $0.message, hint: $0.hint, warnings: $0.warnings)
         },
-        tables: tables, keys: status.keys.map { Evidence.Key($0, at: now) },
+        tables: tables, plaintext: try Exposure(in: self.tables), keys: status.keys.map { Evidence.Key($0, at: now) },
         lastRotationAt: status.keys.count > 1 ? state.key?.since : nil,
         slots: try state.slots.map { Evidence.Slot(kind: $0.kind, kdf: $0.kdf?.name, isDamaged: try !$0.isIntact()) },
         owners: try status.owners.map {

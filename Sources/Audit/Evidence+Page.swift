@@ -1,3 +1,4 @@
+import Discovery
 import MigrationEngine
 import Wording
 
@@ -8,7 +9,7 @@ extension Evidence {
 
   private var page: Page {
     let sections: [(title: String, blocks: [Page.Block])] = [
-      ("Verdict", verdictBlocks), ("Coverage", coverageBlocks), ("Keys", keyBlocks), ("Scrub", scrubBlocks),
+      ("Verdict", verdictBlocks), ("Coverage", coverageBlocks), ("Left in plaintext", plaintextBlocks), ("Keys", keyBlocks), ("Scrub", scrubBlocks),
       ("Migrations and snapshots", migrationBlocks), ("Out of reach", reachBlocks), ("History", historyBlocks),
     ]
     let facts = Page.Block.facts([
@@ -49,6 +50,14 @@ extension Evidence {
           .table(columns: ["Field", "Coverage", "Values", "Protection"], rows: rows),
         ]
       }
+  }
+
+  private var plaintextBlocks: [Page.Block] {
+    table(
+      ["Table", "Column", "Why it is named", "Reviewed"],
+      plaintext.columns.map { [$0.table, $0.column, $0.reason, $0.isReviewed ? "yes" : "no"] },
+      after: "By their names and a sample of their values, these columns look sensitive or repeat a field. "
+        + "One counts as reviewed once the policy gives it a sensitivity that is not encrypted.")
   }
 
   private var keyBlocks: [Page.Block] {

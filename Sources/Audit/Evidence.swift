@@ -1,3 +1,4 @@
+import Discovery
 import FieldCrypto
 import MigrationEngine
 import MigrationPolicy
@@ -95,6 +96,7 @@ package struct Evidence: Encodable, Sendable {
   var verdict = Verdict()
   package var verification: Check?
   var tables: [Table]
+  var plaintext: Exposure
   /// Oldest first.
   var keys: [Key]
   var lastRotationAt: String?

@@ -1,3 +1,4 @@
+import Discovery
 import MigrationEngine
 import Wording
 
@@ -21,13 +22,16 @@ struct Verdict: Encodable, Sendable {
 extension Verdict {
   init(on evidence: Evidence) {
     self.init()
-    guard !evidence.tables.isEmpty else { return }
+    guard !evidence.tables.isEmpty else {
+      reasons = evidence.unreviewedPlaintext
+      return
+    }
     let counts = evidence.fields.compactMap(\.field.counts).reduce(OutcomeCounts(), +)
     let coverage = Coverage(counts)
     let objections: [(status: Status, reasons: [String])] = [
       (.faults, evidence.faults + evidence.tables.flatMap(\.lostEnforcement).map { $0 + "." }),
       (.unfinished, evidence.unfinishedWork), (.notValidated, evidence.gaps),
-      (.nothingEncrypted, evidence.emptiness(coverage)), (.plaintextRemains, evidence.remainingPlaintext),
+      (.nothingEncrypted, evidence.emptiness(coverage)), (.plaintextRemains, evidence.remainingPlaintext + evidence.unreviewedPlaintext),
     ]
     status = objections.first { !$0.reasons.isEmpty }?.status ?? .encrypted
     reasons = objections.flatMap(\.reasons) + evidence.limits
@@ -107,6 +111,17 @@ extension Evidence {
       }
   }
 
+  fileprivate var unreviewedPlaintext: [String] {
+    let unreviewed = plaintext.columns.filter { !$0.isReviewed }
+    let groups = [
+      (unreviewed.filter { $0.copyOf == nil }, "Plaintext that looks sensitive, and that nobody has reviewed"),
+      (unreviewed.filter { $0.copyOf != nil }, "Plaintext copies that nobody has reviewed"),
+    ]
+    return groups.filter { !$0.0.isEmpty }.map { columns, title in
+      "\(title): \(columns.map { "\($0.table).\($0.column)" }.listing(atMost: 10))."
+    }
+  }
+
   fileprivate var limits: [String] {
     let unopened = Outcome.statuses([.locked, .forgotten, .kept])
     return sentences(about: [.status(.excluded)]) {
@@ -117,6 +132,8 @@ extension Evidence {
       }
       + fields.filter { $0.field.paths != nil }.map { "\($0.name) is encrypted only at its paths." }
       + fields.filter { !$0.field.isInPolicy }.map { "\($0.name) has left the policy, so new values stay plaintext." }
+      + plaintext.warnings.map { $0.message + "." }
+      + (plaintext.searchedForCopies ? [] : ["Copies of the fields were not searched for, since that takes their keys."])
       + (isRunning ? ["Another migrator was running while this report was made."] : [])
   }
 }

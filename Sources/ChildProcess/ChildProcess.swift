@@ -24,10 +24,11 @@ package struct ChildProcess: Sendable {
   package let output: Int32
   private let id: pid_t
 
-  /// The program is looked for on our PATH. Unless errors are captured, they go to our own.
-  package init(_ arguments: [String], environment: [String: String], capturesErrors: Bool = false)
-    throws(CannotStart)
-  {
+  /// The program is looked for on our PATH. Unless errors are captured, they go to our own. One that is detached has a
+  /// process group of its own, and so outlives a signal to ours.
+  package init(
+    _ arguments: [String], environment: [String: String], capturesErrors: Bool = false, detachedWithInput input: Int32? = nil
+  ) throws(CannotStart) {
     let outlet = try Self.makePipe()
     let actions = UnsafeMutablePointer<Actions>.allocate(capacity: 1)
     let attributes = UnsafeMutablePointer<Attributes>.allocate(capacity: 1)
@@ -42,6 +43,7 @@ package struct ChildProcess: Sendable {
       close(outlet.writing)
     }
     posix_spawn_file_actions_addopen(actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0)
+    if let input { posix_spawn_file_actions_adddup2(actions, input, STDIN_FILENO) }
     posix_spawn_file_actions_adddup2(actions, outlet.writing, STDOUT_FILENO)
     if capturesErrors { posix_spawn_file_actions_adddup2(actions, outlet.writing, STDERR_FILENO) }
     // What we block or ignore would stay so in the program, and Ctrl-C could not end it.
@@ -50,7 +52,8 @@ package struct ChildProcess: Sendable {
     posix_spawnattr_setsigmask(attributes, &signals)
     for number in [SIGPIPE, SIGXFSZ, SIGINT, SIGTERM] { sigaddset(&signals, number) }
     posix_spawnattr_setsigdefault(attributes, &signals)
-    posix_spawnattr_setflags(attributes, Int16(POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF))
+    let group = input == nil ? 0 : POSIX_SPAWN_SETPGROUP
+    posix_spawnattr_setflags(attributes, Int16(POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | group))
 
     let words = arguments.map { $0.withCString(strdup) }
     let variables = environment.map { "\($0)=\($1)".withCString(strdup) }
@@ -94,7 +97,7 @@ package struct ChildProcess: Sendable {
     return status & 0x7F == 0 ? "exited with status \(status >> 8)" : "was ended by signal \(status & 0x7F)"
   }
 
-  private static func makePipe() throws(CannotStart) -> (reading: Int32, writing: Int32) {
+  static func makePipe() throws(CannotStart) -> (reading: Int32, writing: Int32) {
     var ends: [Int32] = [-1, -1]
     guard pipe(&ends) == 0 else { throw CannotStart(errno) }
     for end in ends { _ = fcntl(end, F_SETFD, FD_CLOEXEC) }

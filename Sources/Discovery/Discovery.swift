@@ -10,11 +10,12 @@ package struct Discovery {
   /// What could not be looked at.
   private(set) var warnings: [Finding] = []
   private(set) var examinedTables = 0
+  let conventions: Conventions
   private let tables: Tables
   private let surveyor: Surveyor
 
   var catalog: Catalog { tables.catalog }
-  private var isCoreData: Bool { catalog.hazards.contains { $0.code == .coreData } }
+  
 
   package static func of(_ database: OpenDatabase) throws -> Discovery {
     try database.runner.attempting { try Discovery(database) }
@@ -33,16 +34,8 @@ package struct Discovery {
   private init(_ database: OpenDatabase) throws {
     tables = database.tables
     surveyor = database.surveyor
-    for name in catalog.names where !isCoreDataBookkeeping(name) {
-      do {
-        try examine(catalog.tables[name] ?? tables.refresh(name))
-      } catch let error as StoreError where !error.isTransient {
-        warnings.append(
-          Finding(
-            .unexaminedTable, name, nil, "could not be examined: \(error.message)",
-            remedy: "look through its columns yourself"))
-      }
-    }
+    conventions = try Conventions(of: tables)
+    warnings = try tables.examineAll(under: conventions, leavingOut: tables.mentionedColumns) { try add($1, of: $0) }
   }
 
   /// Adds what `plan --strict` has to say. A column that cannot be encrypted is only a warning, once a comment names it.
@@ -83,43 +76,29 @@ package struct Discovery {
     let copies = try CopySearch.sample(under: Policy(tables: proposals.map(\.entry)), in: tables)
     var hasAdded = false
     for copy in copies {
-      guard let table = catalog.tables[copy.table] else { continue }
+      guard let table = catalog.tables[copy.table], let repeating = table[column: copy.column] else { continue }
       if !proposals.contains(where: { $0.table.name == copy.table }) {
-        proposals.append(Proposal(for: table, base: try base(for: table)))
+        proposals.append(Proposal(for: table, base: try base(for: table), under: conventions))
       }
       guard let index = proposals.firstIndex(where: { $0.table.name == copy.table }),
-        !proposals[index].candidates.contains(where: { $0.column == copy.column && $0.isCopy })
+        !proposals[index].candidates.contains(where: { $0.column == copy.column && $0.original != nil })
       else { continue }
       let source = copy.original.table
       let column = copy.original.field.column
       let original = proposals.first { $0.table.name == source }?.candidates.first { $0.column == column }
-      proposals[index].addCopy(
-        copy.column, kind: original?.kind ?? .note, reason: "repeats values of \(source).\(column)".printable)
+      try proposals[index].addCopy(
+        repeating, of: "\(source).\(column)", kind: original?.kind ?? .note, from: tables.store)
       try proposals[index].resolve(on: tables, by: surveyor)
       hasAdded = true
     }
     return hasAdded
   }
 
-  private mutating func examine(_ table: TableCatalog) throws {
-    let isOwnerKeys = table.name.name == OwnerKeyColumns.table && table[column: "wrapped_dek"] != nil
-    guard !table.isPartOfAnother, !isOwnerKeys else { return }
+  private mutating func add(_ examination: Examination, of table: TableCatalog) throws {
     examinedTables += 1
-    var proposal = Proposal(for: table, base: try base(for: table))
-    let known =
-      mentionedColumns(of: table.name) + (tables.state.protectedTable(named: table.name)?.rewrittenColumns ?? [])
-    let columns = table.columns.filter { column in !known.contains { catalog.sameName($0, column.name) } }
-    let classifier = Classifier(table, isCoreData: isCoreData)
-    let sample = try sample(columns, of: table)
-    for column in columns {
-      let values = sample?.values[column.name]?.filter { $0.type != .blob }.compactMap { SampledText($0.bytes) }
-      switch classifier.verdict(on: column, values: values ?? []) {
-      case .sensitive(let kind, let reason):
-        proposal.add(column.name, kind: kind, reason: reason, isOftenEmpty: sample?.isOftenEmpty(column.name) == true)
-      case .skipped(let reason): proposal.skipped.append((column.name, reason))
-      case nil: continue
-      }
-    }
+    var proposal = Proposal(for: table, base: try base(for: table), under: conventions)
+    proposal.skipped = examination.skipped
+    for suspect in examination.suspects { try proposal.add(suspect, from: tables.store) }
     do {
       try proposal.resolve(on: tables, by: surveyor)
     } catch let error as StoreError where !error.isTransient {
@@ -135,29 +114,6 @@ package struct Discovery {
     }
   }
 
-  /// Nil where the rows are out of reach, which leaves the names to go by.
-  private mutating func sample(_ columns: [TableColumn], of table: TableCatalog) throws -> RowSample? {
-    let names = columns.filter { $0.type.encoding != .blob && !$0.isGenerated }.map(\.name)
-    guard !names.isEmpty else { return nil }
-    var cause = "it has no key to read them by"
-    do {
-      if let key = table.keys.first(where: { $0.isImplicit && !$0.isMoving }) ?? table.keys.first {
-        return try RowSample(of: names, in: table, by: key, from: tables.store)
-      }
-    } catch let error as StoreError where !error.isTransient {
-      cause = error.message
-    }
-    warnings.append(
-      Finding(
-        .unexaminedTable, table.name, nil, "was judged by its names, and not by its values: \(cause)",
-        remedy: "look through its columns yourself"))
-    return nil
-  }
-
-  private func isCoreDataBookkeeping(_ table: TableName) -> Bool {
-    isCoreData && ["Z_", "ACHANGE", "ATRANSACTION", "ANSCK"].contains(where: table.name.hasPrefix)
-  }
-
   /// The policy's entry, else the recorded settings, else those of a new table.
   private func base(for table: TableCatalog) throws -> TablePolicy {
     if let entry = tables.policyEntry(for: table.name) { return entry }
@@ -171,7 +127,7 @@ package struct Discovery {
     entry.context = ownContext(for: table.name).map { Located($0) }
     // A column of that name is the application's, and a rollback would reset it.
     let isTaken = table.columns.contains { catalog.sameName($0.name, TablePolicy.defaultVersionColumn) }
-    if isCoreData || isTaken { entry.versionColumn = nil }
+    if conventions.framework != nil || isTaken { entry.versionColumn = nil }
     return entry
   }
 
@@ -183,16 +139,22 @@ package struct Discovery {
     return hasNamesake && table.description != table.name ? table.qualified : nil
   }
 
-  private func mentionedColumns(of table: TableName) -> [String] {
-    let reviewed = tables.policy?.reviewed.filter { catalog.table(named: $0.table.value) == table } ?? []
-    let fields = tables.policyEntry(for: table)?.fields ?? []
-    return (reviewed.map(\.name) + fields.map(\.name) + fields.compactMap(\.into)).map(\.value)
-  }
-
   private func unmentionedFields(of table: TableName) -> [String] {
-    let mentioned = mentionedColumns(of: table)
+    let mentioned = tables.mentionedColumns(of: table)
     return (tables.state.protectedTable(named: table)?.fields ?? []).map(\.column).filter { column in
       catalog.tables[table]?[column: column] != nil && !mentioned.contains { catalog.sameName($0, column) }
     }
+  }
+}
+
+extension Tables {
+  /// Those that the policy leaves in plaintext on purpose.
+  func reviewedColumns(of table: TableName) -> [String] {
+    policy?.reviewed.filter { catalog.table(named: $0.table.value) == table }.map(\.name.value) ?? []
+  }
+
+  fileprivate func mentionedColumns(of table: TableName) -> [String] {
+    let fields = policyEntry(for: table)?.fields ?? []
+    return reviewedColumns(of: table) + (fields.map(\.name) + fields.compactMap(\.into)).map(\.value)
   }
 }

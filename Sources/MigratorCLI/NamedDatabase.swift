@@ -1,5 +1,7 @@
 import MigrationEngine
 import MigratorKit
+import MigratorSQLite
+import PostgresDumps
 import StoreAPI
 
 /// The database that the command line names, not yet opened. Every command reaches the engine through it.
@@ -22,5 +24,16 @@ struct NamedDatabase {
     var database = self
     database.setup.limits.countsPagesAsBatches = setup.limits.maxBatches != nil
     return database
+  }
+}
+
+extension DatabaseLocation {
+  /// On the command line, a file from `pg_dump` will do for a database.
+  init(_ text: String, orDumpWith environment: Environment) {
+    guard let dump = PostgresDump(at: text, environment: environment.variables) else {
+      self.init(text)
+      return
+    }
+    self.init(path: text) { try DatabaseLocation(dump.url(for: $0)).store(for: $0) }
   }
 }

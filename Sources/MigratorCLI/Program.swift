@@ -18,6 +18,7 @@ enum Program {
     var phrasing = FlagPhrasing()
     if case .success(.perform(_, let arguments)) = request { phrasing = FlagPhrasing(pointingAs: arguments) }
     let console = Console(format: invocation.format, phrasing: phrasing, terminal: Terminal(environment), stop: stop)
+    defer { console.showWarnings() }
     do {
       switch try request.get() {
       case .version: try console.print(["migrator \(version)"])

@@ -20,6 +20,7 @@ package struct Finding: Equatable, Sendable {
     case fieldNotListed = "field_not_listed"
     case foreignKey = "foreign_key"
     case formatMismatch = "format_mismatch"
+    case frameworkSchema = "framework_schema"
     case fullTextIndex = "full_text_index"
     case generatedColumn = "generated_column"
     case guardLost = "guard_lost"
@@ -101,6 +102,8 @@ package struct Finding: Equatable, Sendable {
   package var column: String?
   package var message: String
   package var remedy: Advice
+  /// Whether a run only repeats it from its plan.
+  package var isFromPlan = false
 
   package init(_ code: Code, _ message: String, remedy: Advice) {
     self.code = code

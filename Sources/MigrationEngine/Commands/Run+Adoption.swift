@@ -17,7 +17,7 @@ extension Run {
       if vault.hasKey || planner.findings.blockers.isEmpty { try vault.dataKey() }
       let plan = try surveyor.plan(planner, measuresAll: false, consent: options.consent)
       try plan.blockers.requireNone()
-      reporter.warn(plan.warnings)
+      reporter.repeatWarnings(of: plan)
       return planner.drafts
     }
     let plan = try surveyor.survey(planner, measuresAll: false, consent: options.consent).plan
@@ -28,7 +28,7 @@ extension Run {
     try requireLookupKey(for: records.flatMap(\.listedFields))
     let check = surveyor.keyCheck(options.consent)
     try records.flatMap { try check.blockers(for: $0.listedFields, of: $0) }.requireNone()
-    reporter.warn(plan.warnings)
+    reporter.repeatWarnings(of: plan)
     return drafts
   }
 

@@ -83,6 +83,16 @@ package struct CopySearch {
     return try CopySearch(of: planner.drafts.map(\.record), under: policy, in: tables).sample()
   }
 
+  /// The copies of the recorded fields, reviewed or not. Nil if the fields cannot be opened with the keys at hand.
+  package static func sampleEveryColumn(in tables: Tables) throws -> [Copy]? {
+    guard tables.vault.hasKey else { return nil }
+    do {
+      return try CopySearch(of: tables.state.tables, areEncrypted: true, under: Policy(tables: []), in: tables).sample()
+    } catch let error where MigrationError(error).kind == .usage {
+      return nil
+    }
+  }
+
   /// From a sample of the fields and of every other column.
   func sample() throws -> [Copy] {
     guard try candidates.contains(where: couldHoldCopy) else { return [] }

@@ -112,7 +112,7 @@ extension ProtectedField {
   }
 
   /// What its application's model needs.
-  func modelLines(in table: TableName) -> [String] {
+  package func modelLines(in table: TableName) -> [String] {
     guard let library else { return [] }
     var model = ModelField(name: column, storedColumn: storedColumn, form: form, settings: library.settings)
     model.context = context

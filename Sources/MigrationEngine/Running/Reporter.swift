@@ -20,6 +20,15 @@ package final class Reporter {
     for finding in findings { warn(finding) }
   }
 
+  /// For what `plan` exists to show.
+  func repeatWarnings(of plan: Plan) {
+    for var finding in plan.warnings where !warnings.contains(finding) {
+      warnings.append(finding)
+      finding.isFromPlan = true
+      pacer.emit(.warning(finding))
+    }
+  }
+
   package func announce(_ changes: [SchemaChange]) {
     for change in changes { pacer.emit(.schemaChanged(change)) }
   }

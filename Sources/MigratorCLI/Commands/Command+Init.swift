@@ -5,6 +5,7 @@ extension Command {
     name: "init", summary: "write a policy with the columns that look sensitive",
     details: """
       Judges each column by its name and a sample of its values, and writes a commented policy to a new file.
+      For Django, Rails, Prisma, Laravel, Supabase and Core Data it follows the framework, and prints the models' lines.
       It only reads the database, needs no key, and shows no value.
       """,
     flags: [.policy, .database, .json],

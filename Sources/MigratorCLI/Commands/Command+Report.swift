@@ -16,9 +16,11 @@ extension Command {
   static let report = Command(
     name: "report", summary: "write the evidence for an audit, as Markdown, JSON or HTML",
     details: """
-      Writes a verdict, each field's coverage, the keys, the scrub, the snapshots, what is out of reach and the history
-      to standard output. It changes nothing, needs no key or policy, and works during a run. Its counts are those
-      that the last run recorded, unless --verify takes new ones.
+      Writes a verdict, each field's coverage, what looks sensitive and is still plaintext, the keys, the scrub, the
+      snapshots, what is out of reach and the history to standard output. The verdict is not `encrypted` while the
+      policy has not reviewed such a column. It changes nothing, works during a run, and needs no key; with one, it also
+      searches for copies. Its counts are those that the last run recorded, unless --verify takes new ones. It exits 0
+      whatever the verdict, or with --verify as `verify` does.
       """,
     flags: [.reportFormat, .reportVerify, .snapshotDirectory] + Flag.pacing + Flag.common,
     action: { context in
@@ -28,7 +30,7 @@ extension Command {
         throw MigrationError(.usage, "--json cannot be used with another --format", hint: "leave one out")
       }
       let database =
-        try verifies ? context.watchedDatabase(policy: .optional) : context.database(policy: .optional, loadsKey: false)
+        try verifies ? context.watchedDatabase(policy: .optional) : context.database(policy: .optional, loadsKey: true)
       let evidence = try database.countingPages().open(for: .reading) {
         try Auditor(in: $0).evidence(version: Program.version, verifies: verifies)
       }

@@ -1,4 +1,5 @@
 import MigrationEngine
+import StoreAPI
 import Synchronization
 import Wording
 
@@ -16,6 +17,8 @@ final class Console: Sendable {
   private struct State {
     var display: ProgressDisplay
     var encoder = EventEncoder()
+    /// They come in bursts, and wait to be grouped until something else is shown.
+    var warnings: [Finding] = []
     /// After the last line, or a write that failed, nothing more goes to standard output.
     var isOutputClosed = false
   }
@@ -46,9 +49,19 @@ final class Console: Sendable {
         }
       }
     } else if case .warning(let finding) = event {
-      warn("\(finding.message) [\(finding.code.rawValue)]", hint: finding.remedy)
+      state.withLock { $0.warnings.append(finding) }
     } else {
+      showWarnings()
       state.withLock { $0.display.show(event) }
+    }
+  }
+
+  /// Shows those that are waiting.
+  func showWarnings() {
+    state.withLock { state in
+      guard !state.warnings.isEmpty else { return }
+      state.display.interject(lines(ofWarnings: state.warnings))
+      state.warnings = []
     }
   }
 
@@ -109,14 +122,14 @@ final class Console: Sendable {
     } catch {
       warn(error.message, hint: nil)
     }
-    for blocker in ending.blockers {
-      tell([labelled("blocker", .red, "\(blocker.message) [\(blocker.code.rawValue)]")] + lines(ofHint: blocker.remedy))
-    }
+    let groups = FindingGroup.all(in: ending.blockers, showing: FindingGroup.shownBlockers)
+    if !groups.isEmpty { tell(groups.flatMap { lines(of: $0, as: "blocker", .red) }) }
     explain(ending.summary)
   }
 
   /// Writes the last of standard output.
   private func conclude(_ bytes: (inout EventEncoder) throws -> [UInt8]) throws(MigrationError) {
+    showWarnings()
     do {
       try state.withLock { state in
         guard !state.isOutputClosed else { return }
@@ -135,7 +148,25 @@ final class Console: Sendable {
       .failed, "cannot write to standard output: \(error.reason)", hint: "check the pipe or the file that it goes to")
   }
 
-  private func tell(_ lines: [String]) { state.withLock { $0.display.interject(lines) } }
+  private func tell(_ lines: [String]) {
+    showWarnings()
+    state.withLock { $0.display.interject(lines) }
+  }
+
+  /// What a plan has shown in full gets one line for each kind.
+  private func lines(ofWarnings warnings: [Finding]) -> [String] {
+    let repeated = FindingGroup.all(in: warnings.filter(\.isFromPlan), showing: 1).map { group in
+      let others = group.others.isEmpty ? "" : ", and \(group.others.count.grouped) more of this kind"
+      return labelled("warning", .yellow, "\(group.shown[0].message) [\(group.code.rawValue)]\(others)")
+    }
+    let fresh = FindingGroup.all(in: warnings.filter { !$0.isFromPlan }, showing: FindingGroup.shownWarnings)
+    return repeated + fresh.flatMap { lines(of: $0, as: "warning", .yellow) }
+  }
+
+  private func lines(of group: FindingGroup, as label: String, _ color: Terminal.Color) -> [String] {
+    func line(_ message: String) -> String { labelled(label, color, "\(message) [\(group.code.rawValue)]") }
+    return group.shown.flatMap { [line($0.message)] + lines(ofHint: $0.remedy) } + (group.remainder.map { [line($0)] } ?? [])
+  }
 
   private func lines(ofHint hint: Advice?) -> [String] {
     hint.flatMap { $0.isEmpty ? nil : [labelled("hint", .cyan, $0.text(in: phrasing))] } ?? []

@@ -16,10 +16,22 @@ struct InitReport {
       ? "\(examined): \(blocked.isEmpty ? "nothing looks sensitive" : "all that looks sensitive is blocked"). "
         + "Wrote \(policy.path) with no field."
       : "\(examined), and wrote \(policy.path) with \(fields.count.counting("field"))."
-    return [head] + Section.titled("Fields", Section.columns(fields.map(row)))
-      + Section.titled("Blocked, and so commented out", Section.columns(blocked))
-      + Section.titled("Skipped", Section.columns(columns(.skipped).map { [name(of: $0), $0.reason] }))
+    let framework = policy.frameworks.first.map { ["This schema is \($0.title)'s. \($0.advice)"] } ?? []
+    let copies = policy.columns.compactMap { column in column.copyOf.map { [name(of: column), "of \($0)"] } }
+    let sections = [
+      ("Fields", fields.map(row)), ("Copies", copies), ("Blocked, and so commented out", blocked),
+      ("Skipped", columns(.skipped).map { [name(of: $0), $0.reason] }), ("For the models", models),
+    ]
+    return [head] + framework + sections.flatMap { Section.titled($0, Section.cut(Section.columns($1))) }
       + Section.findings("Warnings", policy.warnings, in: FlagPhrasing()) + ["", next]
+  }
+
+  /// Each table's name stands beside its first line.
+  private var models: [[String]] {
+    policy.columns.map(\.table).uniqued().flatMap { table in
+      let lines = policy.columns.filter { $0.table == table }.flatMap { $0.model ?? [] }
+      return lines.enumerated().map { [$0 == 0 ? table : "", $1] }
+    }
   }
 
   private var next: String {

@@ -4,6 +4,8 @@ import Wording
 /// A plan, for people.
 struct PlanReport {
 
+  private static let shownTables = 20
+
   let plan: Plan
   let direction: Plan.Direction
   let phrasing: FlagPhrasing
@@ -12,8 +14,15 @@ struct PlanReport {
     [
       "Plan of a \(direction.rawValue) on \(plan.database) (\(plan.engine)), in batches of \(plan.batchSize.counting("row"))"
     ]
-      + plan.tables.flatMap(section) + disk + Section.findings("Warnings", plan.warnings, in: phrasing)
-      + Section.findings("Blockers", plan.blockers, in: phrasing) + [""] + next.map { $0.text(in: phrasing) }
+      + tables + disk + Section.findings("Warnings", plan.warnings, in: phrasing)
+      + Section.findings("Blockers", plan.blockers, showing: FindingGroup.shownBlockers, in: phrasing) + [""] + next.map { $0.text(in: phrasing) }
+  }
+
+  private var tables: [String] {
+    let shown = plan.tables.prefix(Self.shownTables).flatMap(section)
+    let others = plan.tables.dropFirst(Self.shownTables).map(\.table)
+    guard !others.isEmpty else { return shown }
+    return shown + ["", "And \(others.count.counting("more table")) (\(others.listing(atMost: 5))); --json has them all"]
   }
 
   private func section(for table: Plan.Table) -> [String] {

@@ -8,20 +8,32 @@ enum Section {
     lines.isEmpty ? [] : ["", title] + lines.map { "  " + $0 }
   }
 
-  static func findings(_ title: String, _ findings: [Finding], in phrasing: FlagPhrasing) -> [String] {
-    titled(
-      title,
-      findings.flatMap {
-        ["[\($0.code.rawValue)] \($0.message)"] + "remedy: \($0.remedy.text(in: phrasing))".indented(by: "  ")
-      })
+  /// Ends a long list early, with a count of the rest.
+  static func cut(_ lines: [String], to limit: Int = 40) -> [String] {
+    guard lines.count > limit + 1 else { return lines }
+    return lines.prefix(limit) + ["and \((lines.count - limit).grouped) more; --json has them all"]
+  }
+
+  static func findings(
+    _ title: String, _ findings: [Finding], showing limit: Int = FindingGroup.shownWarnings, in phrasing: FlagPhrasing
+  ) -> [String] {
+    let lines = FindingGroup.all(in: findings, showing: limit).flatMap { group in
+      let mark = "[\(group.code.rawValue)]"
+      let shown = group.shown.flatMap {
+        ["\(mark) \($0.message)"] + "remedy: \($0.remedy.text(in: phrasing))".indented(by: "  ")
+      }
+      return shown + (group.remainder.map { ["\(mark) \($0)"] } ?? [])
+    }
+    return titled(title, lines)
   }
 
   static func problems(_ problems: [RowProblem], counts: OutcomeCounts) -> [String] {
-    let unnamed = problems.map(\.kind).uniqued().compactMap { kind -> String? in
-      let named = problems.count { $0.kind == kind }
-      return counts[kind] > named ? "\(counts.listing([kind])) in all; only \(named.grouped) named here" : nil
+    let lines = problems.map(\.kind).uniqued().flatMap { kind in
+      let named = problems.filter { $0.kind == kind }.prefix(10).map(\.message)
+      let isCut = counts[kind] > named.count
+      return named + (isCut ? ["\(counts.listing([kind])) in all; only \(named.count.grouped) named here"] : [])
     }
-    return titled("Reported rows", problems.map(\.message) + unnamed)
+    return titled("Reported rows", lines)
   }
 
   /// Aligns the cells of `rows`.

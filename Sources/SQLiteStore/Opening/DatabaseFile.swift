@@ -76,7 +76,7 @@ struct DatabaseFile {
       throw StoreError(
         .unusable, error.message,
         hint:
-          "a dump is SQLite's SQL alone, as `sqlite3 app.sqlite .dump` prints it; load one of Postgres into a server")
+          "a dump is what `sqlite3 app.sqlite .dump` prints, or on the command line what `pg_dump` does, in UTF-8")
     }
     if connection.isInTransaction { try connection.execute("COMMIT") }
     // A dump declares its virtual tables by writing to the schema table.

@@ -1,24 +1,22 @@
 import FieldCrypto
+import LibraryFormats
 
 /// One sampled value, and the formats that it may have. It never leaves discovery.
 struct SampledText {
-  private static let tokenPrefixes = [
-    "sk_live_", "sk_test_", "rk_live_", "ghp_", "gho_", "github_pat_", "glpat-", "xoxb-", "xoxp-", "AKIA", "ya29.",
-  ]
-  private static let hashPrefixes = [
-    "$2a$", "$2b$", "$2y$", "$argon2", "argon2$", "$scrypt$", "scrypt:", "scrypt$", "$pbkdf2", "pbkdf2_", "pbkdf2:",
-    "bcrypt$", "bcrypt_sha256$", "$1$", "$5$", "$6$", "$y$", "$P$", "$S$", "SCRAM-SHA-", "{SSHA", "{bcrypt}", "AQAAAA",
-  ]
-  private static let ciphertextPrefixes = [EnvelopeFormat.prefix, #"{"p":"#, "v1.aesgcm256."]
-  private static let streetWords: Set<String> = [
-    "street", "st", "avenue", "ave", "road", "rd", "boulevard", "blvd", "lane", "ln", "drive", "dr", "way", "court",
-    "parkway", "highway", "terrace", "place", "rue", "rua", "calle", "avenida",
-  ]
+  /// Of a longer value, only the start is judged.
+  private static let longest = 2000
 
-  private let bytes: [UInt8]
+  let bytes: [UInt8]
+  /// The library that has sealed it, if one has.
+  private(set) var sealedBy: KnownCiphertext?
   private let digits: [UInt8]
   /// The value with 9 for each digit and A for each ASCII letter; empty if it is too long to be an identifier.
   private let shape: String
+
+  init?(_ value: Value) {
+    self.init(value.bytes.prefix(Self.longest))
+    sealedBy = KnownCiphertext.recognizing(value)
+  }
 
   /// Nil if there is nothing but white space.
   init?(_ value: some BidirectionalCollection<UInt8>) {
@@ -35,18 +33,21 @@ struct SampledText {
   /// The kind whose format the whole value has.
   var kind: DataKind? {
     if isEmail { return .email }
-    if isToken { return .token }
+    if isCredential { return .token }
+    if isDocument { return .document }
+    if isAddress { return .address }
     if digits.isEmpty { return nil }
     if isCard { return .card }
     if isIBAN { return .bankAccount }
     if isNationalID { return .nationalID }
     if isPhone { return .phone }
-    if isAddress { return .address }
+    if isIPAddress { return .device }
     return isMoney ? .amount : nil
   }
 
   /// The kinds of the words inside a text, an array or a JSON document. Only formats that leave no doubt count.
   var embeddedKinds: [DataKind] {
+    if holdsPrivateKey || links.contains(where: \.isSecretLink) { return [.token] }
     let words = bytes.split { $0 <= 32 || #"",;:<>()[]{}'="#.utf8.contains($0) }
     return words.filter { $0.count >= 6 && $0.count < bytes.count }.compactMap { word in
       guard let text = SampledText(word.last == UInt8(ascii: ".") ? word.dropLast() : word) else { return nil }
@@ -54,20 +55,24 @@ struct SampledText {
     }
   }
 
+  /// What follows each `name:` or `name=` in a document, a connection string or a list of settings.
+  var labelledValues: [(label: String, value: SampledText)] {
+    func isPadding(_ byte: UInt8) -> Bool { #" "'\>"#.utf8.contains(byte) }
+    return bytes.indices.filter { ":=".utf8.contains(bytes[$0]) }.compactMap { sign in
+      let label = bytes[..<sign].reversed().drop(while: isPadding).prefix { $0.isWordByte(or: "_-") }.reversed()
+      let rest = bytes[(sign + 1)...].drop(while: isPadding).prefix { $0 >= 32 && !#""',;&\{}[]"#.utf8.contains($0) }
+      guard !label.isEmpty, let value = SampledText(rest), !value.isFlag, value.text != "null" else { return nil }
+      return (String(decoding: label, as: UTF8.self), value)
+    }
+  }
+
   var isFlag: Bool {
     shape.utf8.count <= 5 && ["0", "1", "t", "f", "y", "n", "true", "false", "yes", "no"].contains(text)
   }
-  var isProse: Bool { bytes.split(separator: 32).count { $0.allSatisfy(\.isLetter) } >= 5 }
-  var isCiphertext: Bool { starts(withOneOf: Self.ciphertextPrefixes) }
-  var isPasswordHash: Bool { bytes.count >= 26 && starts(withOneOf: Self.hashPrefixes) }
-
-  /// A bare digest, or the mark of a locked account. Only in a column of passwords does that mean a hash.
-  var mayBePasswordHash: Bool {
-    let isHex = bytes.allSatisfy { $0.isDigit || (97...102).contains($0 | 32) }
-    let isBase64 = bytes.last == UInt8(ascii: "=") && [28, 44, 88].contains(bytes.count)
-    let isLocked = starts(withOneOf: ["!", "*"]) && [1, 41].contains(bytes.count)
-    return isPasswordHash || isBase64 || isLocked || (isHex && [32, 40, 56, 64, 96, 128].contains(bytes.count))
-  }
+  /// Names and titles have capitals, and sentences mostly do not.
+  var isProse: Bool { bytes.split(separator: 32).count { $0.allSatisfy { $0.isLetter && !$0.isCapital } } >= 4 }
+  /// As is what a column holds in place of a count, a limit or a time.
+  var isNumber: Bool { !digits.isEmpty && hasShape(madeOf: "9.-") }
 
   /// Of a date that has no time of day.
   var year: Int? {
@@ -75,9 +80,9 @@ struct SampledText {
     return Int(text.prefix(4))
   }
 
-  private var text: String { String(decoding: bytes, as: UTF8.self).lowercased() }
+  var text: String { String(decoding: bytes, as: UTF8.self).lowercased() }
 
-  private func starts(withOneOf prefixes: [String]) -> Bool {
+  func starts(withOneOf prefixes: [String]) -> Bool {
     prefixes.contains { $0.utf8.first == bytes.first && bytes.starts(with: $0.utf8) }
   }
 
@@ -91,13 +96,6 @@ struct SampledText {
     else { return false }
     return top.count > 1 && top.allSatisfy(\.isLetter) && labels.joined().allSatisfy { $0.isWordByte(or: "-") }
       && bytes[..<at].allSatisfy { $0.isWordByte(or: "._%+-'") }
-  }
-
-  private var isToken: Bool {
-    guard bytes.count >= 20 else { return false }
-    if starts(withOneOf: ["-----BEGIN"]) { return text.prefix(40).firstRange(of: "private key") != nil }
-    let isJWT = starts(withOneOf: ["eyJ"]) && bytes.count { $0 == UInt8(ascii: ".") } == 2
-    return (isJWT || starts(withOneOf: Self.tokenPrefixes)) && !bytes.contains(32)
   }
 
   /// An issuer's first digit and length, and Luhn's check. Of 15 digits, any but American Express is an IMEI.
@@ -133,14 +131,13 @@ struct SampledText {
       || (digits[0] == 0 && (10...11).contains(digits.count) && shape.contains(" ") && hasShape(madeOf: "9 "))
   }
 
-  private var isAddress: Bool {
-    let startsWithNumber = shape.hasPrefix("9")
-    let endsWithNumber = shape.hasSuffix("9")
-    guard startsWithNumber || endsWithNumber, shape.contains(" ") else { return false }
-    let words = text.split { !$0.isLetter && !$0.isNumber }.map(String.init)
-    // In English the number comes first, and its words for a street have other meanings.
-    return (startsWithNumber ? words : Array(words.prefix(1))).contains(where: Self.streetWords.contains)
-      || words.contains { ["straße", "strasse", "straat", "gatan"].contains(where: $0.hasSuffix) }
+  private var isIPAddress: Bool {
+    let host = text.prefix { $0 != "/" }
+    let parts = host.split(separator: ".")
+    if parts.count == 4 { return parts.allSatisfy { UInt8($0) != nil } }
+    let groups = host.split(separator: ":")
+    return (groups.count == 8 || (groups.count > 2 && host.contains("::")))
+      && groups.allSatisfy { UInt16($0, radix: 16) != nil }
   }
 
   private var isMoney: Bool {
@@ -152,10 +149,9 @@ struct SampledText {
 }
 
 extension UInt8 {
-  fileprivate var isDigit: Bool { self >= 48 && self <= 57 }
-  fileprivate var isLetter: Bool { self | 32 >= 97 && self | 32 <= 122 }
+  var isDigit: Bool { self >= 48 && self <= 57 }
+  var isLetter: Bool { self | 32 >= 97 && self | 32 <= 122 }
+  var isCapital: Bool { self >= 65 && self <= 90 }
 
-  fileprivate func isWordByte(or others: String) -> Bool {
-    isDigit || isLetter || self >= 128 || others.utf8.contains(self)
-  }
+  func isWordByte(or others: String) -> Bool { isDigit || isLetter || self >= 128 || others.utf8.contains(self) }
 }

@@ -2,7 +2,7 @@ import MigrationPolicy
 
 /// A sort of sensitive data. The raw values are in `init --json`, so they never change.
 package enum DataKind: String, Encodable, Sendable {
-  case email, phone, address, card, password, token, health, salary
+  case email, phone, address, card, password, token, health, salary, document
   case bankAccount = "bank_account"
   case nationalID = "national_id"
   case birthDate = "birth_date"
@@ -25,6 +25,7 @@ package enum DataKind: String, Encodable, Sendable {
     case .token: "tokens or secrets"
     case .health: "health data"
     case .salary: "earnings"
+    case .document: "signatures or documents"
     case .bankAccount: "bank accounts"
     case .nationalID: "national ids"
     case .birthDate: "birth dates"
@@ -36,6 +37,8 @@ package enum DataKind: String, Encodable, Sendable {
     case .note: "free-text notes"
     }
   }
+
+  var isSecret: Bool { self == .password || self == .token }
 
   /// An integer column with the name of any other kind is a count, a flag or a reference.
   var mayBeInteger: Bool {

@@ -7,6 +7,7 @@ import Wording
 /// Proposals as the text of a policy, with their reasons in comments.
 struct PolicyWriter {
   let proposals: [Proposal]
+  let framework: Framework?
   let warnings: [Finding]
   /// The setting's value.
   let database: String
@@ -18,6 +19,8 @@ struct PolicyWriter {
       "# Proposed by `migrator init`, from the names of columns and a sample of their values. It can be wrong either",
       "# way: add what it has missed, and give `sensitivity: low` to what may stay in plaintext.",
       "# SQL cannot search, sort or sum an encrypted column; `lookup: {}` keeps searches for an equal value.",
+      ] + (framework.map { ["#", "This schema is \($0.title)'s.".asYAMLComment, $0.advice.asYAMLComment] } ?? [])
+    let settings = [
       "version: \(Policy.formatVersion)", "database: \(database.asYAMLScalar)", "",
       "# The lowest tier that is encrypted. `high` leaves the medium fields in plaintext.", "encrypt: medium", "",
     ]
@@ -26,7 +29,7 @@ struct PolicyWriter {
       ? ["tables:"] : ["# Nothing that can be encrypted was found. To list a table, remove the {}.", "tables: {}"]
     let notes = warnings.isEmpty ? [] : [""] + warnings.map(\.message.asYAMLComment)
     let tables = proposals.map(lines).joined(separator: [""])
-    return (head + opening + tables + notes).map { $0 + "\n" }.joined()
+    return (head + settings + opening + tables + notes).map { $0 + "\n" }.joined()
   }
 
   /// The comment by which a policy mentions a column that it cannot list.
@@ -84,10 +87,11 @@ struct PolicyWriter {
       + proposal.candidates.flatMap { lines(of: $0, in: proposal.table.name) }
       + proposal.skipped.map { "\($0.column) is skipped: \($0.reason).".asYAMLComment }
     let margin = proposal.hasFields ? "  " : "  # "
-    return (table + ["  fields:"] + fields.map { "    " + $0 }).map { margin + $0 }
+    let mark = proposal.owner.map { ["  # A table of \($0.title)'s own."] } ?? []
+    return mark + (table + ["  fields:"] + fields.map { "    " + $0 }).map { margin + $0 }
   }
 
-  private func lines(of candidate: Proposal.Candidate, in table: TableName) -> [String] {
+  private func lines(of candidate: Candidate, in table: TableName) -> [String] {
     let line = "\(Self.entry(for: candidate.field))  # \(candidate.reason)"
     if let review = candidate.review, let blocker = candidate.blocker {
       let notes = ["It stays readable, since \(blocker.message).", "Remedy: \(blocker.remedy.text(in: phrasing))"]
@@ -104,7 +108,12 @@ struct PolicyWriter {
         "So it gets a twin, and its plaintext stays until `migrator finalize`, which that may block too.",
       ]
     }
-    if candidate.field.lookup != nil { notes.append("Its unique index moves to a blind index.") }
+    if let cause = candidate.formatCause {
+      notes += ["\(cause.message).", "So it is in migrator's envelope, which the application has to open itself."]
+    }
+    if candidate.field.lookup != nil && candidate.search == .unique {
+      notes.append("Its unique index moves to a blind index.")
+    }
     if candidate.field.checks == .drop {
       notes.append("A CHECK on it is set aside, so the application has to test its values.")
     }

@@ -29,6 +29,9 @@ enum Vocabulary {
       sense(.token),
       "totp totpseed otpseed mnemonic seedphrase recoverycode backupcode securityanswer sessiondata cookie"
     ),
+    (sense(.token), "otp otpcode totpcode mfacode twofactorcode onetimecode smscode verificationcode confirmationcode"),
+    (sense(.token), "resetcode activationcode authcode authorizationcode logincode accesscode securitycode codeverifier"),
+    (sense(.token), "totpkey otpkey authkey appkey masterkey sshkey privkey streamkey connectionstring dsn"),
     (sense(.health), "diagnosis diagnoses allergy medication prescription symptom bloodtype disability"),
     (sense(.health), "medicalhistory medicalrecord medicalcondition mrn"),
     (sense(.salary), "salary wage income payrate"),
@@ -71,7 +74,8 @@ enum Vocabulary {
   /// Words that may follow a term and leave its meaning as it is.
   static let qualifiers = set(
     "number no num nr line text value raw plain plaintext json list string str normalized formatted cents usd eur gbp "
-      + "due paid net gross home work mobile office primary secondary alt old new last one two archive history backup")
+      + "due paid net gross home work mobile office primary secondary alt old new last one two archive history backup "
+      + "current previous prev pending temp live sandbox hex pem base")
   static let attachedQualifiers = ["number", "cents", "string", "text"]
 
   /// Words after which even a short term is found inside a word.
@@ -88,14 +92,35 @@ enum Vocabulary {
 
   /// A column whose name ends in one of these holds something made from a secret, and not the secret.
   static let digests = set("hash hashed digest salt bcrypt")
-  static let ciphertexts = set("encrypted enc ciphertext cipher bidx")
+  static let ciphertexts = set("encrypted enc ciphertext cipher bidx iv")
+
+  /// Wherever one of these stands in a name, random values are credentials.
+  static let secrets = set("token secret password passphrase credential apikey otp totp")
+  /// A name that ends in one of these describes a secret, and does not hold it.
+  static let descriptors = set(
+    "id uuid guid sid type kind name label prefix hint fingerprint checksum version status at url uri endpoint path")
+  /// Keys and tokens that open nothing.
+  static let harmlessKeys = set(
+    "public pub publishable site idempotency idempotent cache dedup deduplication storage file object blob bucket image "
+      + "asset partition shard sort foreign primary unique lock concurrency page sync cursor batch group thread")
+  /// Secret only beside a word of signing in, in their own name or their table's.
+  static let codes = set("key code seed value data nonce challenge verifier state")
+  static let signIns = set(
+    "auth oauth authentication authorization token secret credential otp totp mfa factor session login password verification "
+      + "verify confirm confirmation reset recovery backup activation invite invitation grant api access emergency")
+  static let unsearchedSecrets = set("private secret signing encryption master ssh otp totp seed recovery backup")
+
+  /// An image under one of these names is of a person, or of their papers.
+  static let papers = set(
+    "signature passport identity licence license selfie document scan receipt proof kyc contract")
+  static let portraits = set("photo picture portrait")
 
   /// A date with one of these in its name is not a birth.
   static let events = set("hire hired start end created updated joined since from to until at on expiry death")
 
   private static func sense(_ kind: DataKind?, in topics: Topic...) -> Sense { (kind, Set(topics)) }
 
-  private static func set(_ words: String) -> Set<String> { Set(words.split(separator: " ").map(String.init)) }
+  static func set(_ words: String) -> Set<String> { Set(words.split(separator: " ").map(String.init)) }
 
   private static func index<Meaning>(_ rows: [(Meaning, String)]) -> [String: Meaning] {
     Dictionary(rows.flatMap { meaning, terms in set(terms).map { ($0, meaning) } }) { first, _ in first }

@@ -1,73 +1,41 @@
 import MigrationEngine
 import MigrationPolicy
-import PolicyYAML
+
 import StoreAPI
 import Wording
 
 /// What a policy should say of one table's columns that it does not mention yet.
 struct Proposal {
-  /// A column that looks sensitive.
-  struct Candidate {
-    var field: FieldPolicy
-    var kind: DataKind
-    var reason: String
-    /// What keeps it from being encrypted in place, and so gave it a twin.
-    var twinCause: Finding?
-    /// What keeps it from being encrypted at all.
-    var blocker: Finding?
-
-    /// Whether it repeats a listed field, and so has to be mentioned even if it cannot be encrypted.
-    var isCopy = false
-
-    var column: String { field.name.value }
-
-    /// The entry that leaves a copy in plaintext, where nothing else can be done with it.
-    var review: FieldPolicy? {
-      guard isCopy, blocker != nil else { return nil }
-      var reviewed = FieldPolicy(name: field.name)
-      reviewed.sensitivity = .low
-      return reviewed
-    }
-  }
-
   /// A twin would leave these columns in use, and so in plaintext, for ever.
   private static let permanentBlockers: [Finding.Code] = [.foreignKey, .partitionKey, .keyColumn, .alreadyEncrypted]
 
   private static let againstVersionColumn: [Finding.Code] = [.versionColumn, .wholeRowReader]
 
   let table: TableCatalog
+  private let conventions: Conventions
   /// The table's settings, with the fields that it has already.
   private(set) var base: TablePolicy
   private(set) var candidates: [Candidate] = []
   /// Columns that are left out on purpose.
   var skipped: [(column: String, reason: String)] = []
 
-  init(for table: TableCatalog, base: TablePolicy) {
+  init(for table: TableCatalog, base: TablePolicy, under conventions: Conventions) {
     self.table = table
+    self.conventions = conventions
     self.base = base
   }
 
   var listed: [Candidate] { candidates.filter { $0.blocker == nil } }
 
-  mutating func add(_ column: String, kind: DataKind, reason: String, isOftenEmpty: Bool = false) {
-    var field = FieldPolicy(name: Located(column))
-    let terms = table.indexes.filter { $0.isUnique && $0.isValid }.flatMap(\.terms).filter { $0.column == column }
-    if !terms.isEmpty { field.lookup = FieldPolicy.Lookup(normalize: terms.compactMap(\.needs).uniqued()) }
-    field.sensitivity = kind.sensitivity
-    let isTestedForEmpty = table.indexes.contains {
-      $0.testsOnlyForEmpty(column, bracketsQuote: table.dialect.bracketsQuote)
-    }
-    if isOftenEmpty || isTestedForEmpty || table[column: column]?.defaultsToEmpty == true { field.empty = .keep }
-    var candidate = Candidate(field: field, kind: kind, reason: reason)
-    // To a policy, two spellings of one letter are the same name.
-    let isAmbiguous = table.columns.count { $0.name == column } > 1
-    if isAmbiguous
-      || [column, base.name.value].contains(where: {
-        $0.allSatisfy(\.isWhitespace) || $0.quotedForYAML.utf8.count > 1000
-      })
-    {
-      candidate.blocker = Finding(
-        .columnConflict, table.name, column, "has a name that a policy cannot hold", remedy: "rename it")
+  /// The framework whose own table this is.
+  var owner: Framework? { conventions.owner(of: table.name) }
+
+  mutating func add(_ suspect: Suspect, from store: any Store) throws {
+    var candidate = Candidate(suspect, in: table, under: conventions)
+    // Rails can ignore letter case only by losing it, which is harmless where there is none to lose.
+    if candidate.field.library?.isDeterministic == true, !candidate.normalization.isEmpty, table.isReadable {
+      let name = SQLText.quote(candidate.column)
+      candidate.field.library?.downcases = try !store.hasRows(in: table, where: "\(name) || '' <> lower(\(name))")
     }
     candidates.append(candidate)
   }
@@ -79,10 +47,14 @@ struct Proposal {
     return entry
   }
 
-  mutating func addCopy(_ column: String, kind: DataKind, reason: String) {
-    skipped.removeAll { $0.column == column }
-    if !candidates.contains(where: { $0.column == column }) { add(column, kind: kind, reason: reason) }
-    for index in candidates.indices where candidates[index].column == column { candidates[index].isCopy = true }
+  mutating func addCopy(_ column: TableColumn, of original: String, kind: DataKind, from store: any Store) throws {
+    skipped.removeAll { $0.column == column.name }
+    if !candidates.contains(where: { $0.column == column.name }) {
+      try add(Suspect(column: column, kind: kind, reason: "repeats values of \(original)".printable), from: store)
+    }
+    for index in candidates.indices where candidates[index].column == column.name {
+      candidates[index].original = original
+    }
   }
 
   mutating func blockAll(by finding: Finding) {
@@ -110,7 +82,22 @@ struct Proposal {
       for index in candidates.indices where candidates[index].blocker == nil {
         hasChanged = answer(blockers, for: &candidates[index], in: tables.catalog) || hasChanged
       }
-      if !hasChanged { return }
+      if !hasChanged { break }
+    }
+    try addModelLines(on: tables)
+  }
+
+  /// Also for a field that only lacks a column, since those lines are what brings it.
+  private mutating func addModelLines(on tables: Tables) throws {
+    let due = candidates.indices.filter {
+      candidates[$0].field.library != nil && (candidates[$0].blocker == nil || candidates[$0].awaitsColumn)
+    }
+    guard !due.isEmpty else { return }
+    var entry = base
+    entry.fields += due.map { candidates[$0].field }
+    let fields = try tables.planner(for: Policy(tables: [entry])).drafts.first?.record.fields ?? []
+    for index in due {
+      candidates[index].model = fields.first { $0.column == candidates[index].column }?.modelLines(in: table.name) ?? []
     }
   }
 
@@ -122,9 +109,15 @@ struct Proposal {
     }
     guard let first = own.first else { return false }
     let permanent = own.first { $0.column == nil || Self.permanentBlockers.contains($0.code) }
-    if permanent == nil, candidate.field.checks == .keep, own.contains(where: { $0.code == .checkConstraint }) {
+    // To Prisma, a column that has become text is drift too.
+    if permanent == nil, candidate.field.library != nil, conventions.framework != .prisma,
+      let cause = own.first(where: { $0.code == .lossyFormat })
+    {
+      candidate.choose(nil, under: conventions)
+      candidate.formatCause = cause
+    } else if permanent == nil, candidate.field.checks == .keep, own.contains(where: { $0.code == .checkConstraint }) {
       candidate.field.checks = .drop
-    } else if permanent == nil, candidate.twinCause == nil {
+    } else if permanent == nil, candidate.twinCause == nil, conventions.framework?.toleratesTwins != false {
       let names = (1...).lazy.map { "\(column)_ciphertext" + ($0 == 1 ? "" : "_\($0)") }
       candidate.field.into = names.first { name in !table.columns.contains { catalog.sameName($0.name, name) } }
         .map { Located($0) }

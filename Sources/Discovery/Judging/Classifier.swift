@@ -1,10 +1,12 @@
+import LibraryFormats
 import StoreAPI
 import Wording
 
 /// Judges one table's columns by their names, their types and a sample of their values.
 struct Classifier {
   enum Verdict {
-    case sensitive(DataKind, reason: String)
+    /// `isSearched` is for a token by which the application will want to find the row.
+    case sensitive(DataKind, reason: String, isSearched: Bool = false)
     /// It has a sensitive name or look, and nothing that encryption would protect.
     case skipped(reason: String)
   }
@@ -27,28 +29,41 @@ struct Classifier {
 
   /// Nil for a column that does not look sensitive.
   func verdict(on column: TableColumn, values sample: [SampledText]) -> Verdict? {
-    let values = sample.filter { !$0.isCiphertext }
-    if values.isEmpty && !sample.isEmpty { return .skipped(reason: "it holds ciphertext already") }
+    let values = sample.filter { $0.sealedBy == nil }
+    if values.isEmpty, let library = sample.first?.sealedBy { return .skipped(reason: Self.advice(on: library)) }
+    if !values.isEmpty, column.name.hasSuffix("_ciphertext"), values.allSatisfy(\.isRandom) {
+      return .skipped(reason: "it holds ciphertext already; if that is Lockbox's, `from: {format: lockbox}` converts it")
+    }
     // One row of 1 may be a fixture's, so an amount is never taken for a flag.
     let named = kindByName(of: column).flatMap { kind in
       [.amount, .salary].contains(kind) || values.isEmpty || !values.allSatisfy(\.isFlag) ? kind : nil
     }
-    let seen = kindByFormat(of: values)
+    let seen = kindByFormat(of: values, in: column)
     if !values.isEmpty, values.allSatisfy({ named == .password ? $0.mayBePasswordHash : $0.isPasswordHash }) {
       return .skipped(reason: "its values look like hashes, which need no encryption")
     }
     if seen == nil, isNamedForHashes(column) { return .skipped(reason: "its name says that it holds hashes") }
-    if let named, seen == nil || seen == named {
-      let evidence =
-        seen != nil
-        ? ", by its name and its values"
-        : named == .password && !values.isEmpty ? " that are not hashed, by its name and its values" : ", by its name"
-      return .sensitive(named, reason: named.plural + evidence)
+    let isSearched = name(of: column).suggestsSearch || values.contains(where: \.isBearerToken)
+    if let named, seen == nil || seen == named || (named.isSecret && seen == .token) {
+      let evidence = evidence(for: named, isSeen: seen != nil, hasValues: !values.isEmpty)
+      return .sensitive(named, reason: named.plural + evidence, isSearched: named == .token && isSearched)
     }
-    if let kind = seen ?? kindInContext(of: column, values) {
-      return .sensitive(kind, reason: "\(kind.plural), by its values")
+    if let kind = seen ?? kindByNameAndLook(of: column, values) {
+      let evidence = seen == nil ? ", by its name and its values" : ", by its values"
+      return .sensitive(kind, reason: kind.plural + evidence, isSearched: kind == .token && isSearched)
     }
+    if let kind = kindInContext(of: column, values) { return .sensitive(kind, reason: "\(kind.plural), by its values") }
     return embeddedKind(in: values).map { .sensitive($0, reason: "\($0.plural), inside its values") }
+  }
+
+  private static func advice(on library: KnownCiphertext) -> String {
+    guard library.format != FormatRegistry.envelope else { return "it holds ciphertext already" }
+    return "it holds \(library.title)'s ciphertext already; `from: {format: \(library.format)}` converts it"
+  }
+
+  private func evidence(for kind: DataKind, isSeen: Bool, hasValues: Bool) -> String {
+    if isSeen { return ", by its name and its values" }
+    return kind == .password && hasValues ? " that are not hashed, by its name and its values" : ", by its name"
   }
 
   private static func name(_ text: String, isCoreData: Bool) -> Name {
@@ -94,7 +109,7 @@ struct Classifier {
   }
 
   /// A tenth of all long numbers pass Luhn's check, so it takes nearly all of a sample, and more than one value.
-  private func kindByFormat(of values: [SampledText]) -> DataKind? {
+  private func kindByFormat(of values: [SampledText], in column: TableColumn) -> DataKind? {
     let kinds = values.compactMap(\.kind)
     return kinds.uniqued().first { kind in
       let count = kinds.count { $0 == kind }
@@ -102,9 +117,30 @@ struct Classifier {
       case .card: return count > 1 && count * 10 >= values.count * 8
       case .amount: return count * 2 >= values.count && !topics.isDisjoint(with: [.people, .money])
       case .address, .phone: return count * 2 >= values.count
+      case .device: return count * 2 >= values.count && isAboutUsers && !name(of: column).hasWord(in: ["host", "server"])
+      case .token: return values.contains { $0.isCredential && !$0.isSeed } || count * 2 >= values.count
       default: return count * 10 >= values.count
       }
     }
+  }
+
+  /// Neither the name nor the values would be enough alone.
+  private func kindByNameAndLook(of column: TableColumn, _ values: [SampledText]) -> DataKind? {
+    guard !values.isEmpty, !column.isTime, !column.isInteger else { return nil }
+    func most(_ test: (SampledText) -> Bool) -> Bool { values.count(where: test) * 2 > values.count }
+    let name = name(of: column)
+    if name.suggestsSecret(in: tableName), most({ $0.isRandom || ($0.isShortCode && name.words.last != "key") }) {
+      return .token
+    }
+    if name.suggestsWebhook(in: tableName), values.contains(where: \.hasRandomPart) { return .token }
+    guard most(\.isImage) else { return nil }
+    let isPortrait = name.hasWord(in: Vocabulary.portraits) && topics.contains(.people)
+    return isPortrait || (name + tableName).hasWord(in: Vocabulary.papers) ? .document : nil
+  }
+
+  private var isAboutUsers: Bool {
+    topics.contains(.people)
+      || (table.columns.map(name) + [tableName]).contains { $0.hasWord(in: ["user", "session", "login", "visit", "audit"]) }
   }
 
   /// Prose and old dates are everywhere, and are private only in some tables.
@@ -118,8 +154,19 @@ struct Classifier {
     return oldest >= 1900 && youngest - oldest >= 15 && years[years.count / 4] < 1990 ? .birthDate : nil
   }
 
+  /// One value in ten, or for a secret one in fifty.
   private func embeddedKind(in values: [SampledText]) -> DataKind? {
-    let kinds = values.compactMap(\.embeddedKinds.first)
+    var kindsByLabel: [String: DataKind?] = [:]
+    let kinds = values.compactMap { value in
+      let labelled = value.labelledValues.compactMap { label, value in
+        let kind = kindsByLabel[label] ?? Name(label).kind(asLabelOf: value)
+        kindsByLabel[label] = kind
+        return kind
+      }
+      let kinds = value.embeddedKinds + labelled
+      return kinds.first(where: \.isSecret) ?? kinds.first
+    }
+    if let secret = kinds.first(where: \.isSecret), kinds.count(where: \.isSecret) * 50 >= values.count { return secret }
     return kinds.count * 10 >= values.count ? kinds.first : nil
   }
 }
@@ -127,10 +174,10 @@ struct Classifier {
 extension TableColumn {
   private var typeName: Name { Name(type.base) }
 
-  fileprivate var isBoolean: Bool { typeName.joined.hasPrefix("bool") }
-  fileprivate var isTime: Bool { ["date", "time"].contains(where: typeName.joined.hasPrefix) }
+  var isBoolean: Bool { typeName.joined.hasPrefix("bool") }
+  var isTime: Bool { ["date", "time"].contains(where: typeName.joined.hasPrefix) }
 
-  fileprivate var isInteger: Bool {
+  var isInteger: Bool {
     type.encoding == .int || (type.encoding == .number && typeName.joined.firstRange(of: "int") != nil)
   }
 }

@@ -21,6 +21,12 @@ package struct NewPolicy: Encodable, Sendable {
     package var lookup: FieldPolicy.Lookup?
     package var into: String?
     package var blocker: Finding?
+    /// Nil for the envelope.
+    package var format: String?
+    /// The field that it repeats, as `table.column`.
+    package var copyOf: String?
+    /// What its application's model needs.
+    package var model: [String]?
   }
 
   package static let databaseVariable = "${MIGRATOR_DATABASE}"
@@ -28,6 +34,7 @@ package struct NewPolicy: Encodable, Sendable {
   package let path: String
   /// The policy's setting, which never holds a URL.
   package let database: String
+  package let frameworks: [Framework]
   package let tablesExamined: Int
   package let columns: [Column]
   package let warnings: [Finding]
@@ -51,11 +58,12 @@ package struct NewPolicy: Encodable, Sendable {
     let catalog = discovery.catalog
     self.path = path
     database = Self.setting(for: catalog, from: path)
+    frameworks = discovery.conventions.frameworks
     tablesExamined = discovery.examinedTables
     columns = discovery.proposals.flatMap(Self.columns)
     warnings = discovery.warnings + catalog.hazards.map(catalog.finding)
     let text = PolicyWriter(
-      proposals: discovery.proposals, warnings: discovery.warnings, database: database, phrasing: phrasing
+      proposals: discovery.proposals, framework: frameworks.first, warnings: discovery.warnings, database: database, phrasing: phrasing
     ).text
     _ = try Policy(yaml: Array(text.utf8), file: path)
     let file = try PendingFile(at: path, permissions: 0o666)
@@ -88,7 +96,8 @@ package struct NewPolicy: Encodable, Sendable {
       Column(
         table: table, column: $0.column, status: $0.blocker == nil ? .listed : .blocked, reason: $0.reason,
         kind: $0.kind, sensitivity: $0.field.sensitivity, lookup: $0.field.lookup, into: $0.field.into?.value,
-        blocker: $0.blocker)
+        blocker: $0.blocker, format: $0.field.library?.format.name, copyOf: $0.original,
+        model: $0.model.isEmpty || ($0.blocker != nil && !$0.awaitsColumn) ? nil : $0.model)
     }
     return encrypted + found + proposal.skipped.map { Column(table: table, column: $0, status: .skipped, reason: $1) }
   }

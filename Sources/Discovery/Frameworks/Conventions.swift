@@ -1,0 +1,63 @@
+import LibraryFormats
+import MigrationEngine
+import MigrationPolicy
+import StoreAPI
+import Wording
+
+/// What the frameworks in a database, and the fields that it has already, ask of a new field.
+struct Conventions {
+  let frameworks: [Framework]
+  /// Nil for the envelope.
+  let format: LibrarySettings?
+
+  init(of tables: Tables) throws {
+    frameworks = try Framework.allCases.filter { try $0.isPresent(in: tables.catalog, describe: tables.refresh) }
+    let usual = frameworks.first?.format
+    // An application that reads another format has made its choice.
+    let listed = (tables.policy?.tables ?? []).flatMap(\.fields).map { $0.library?.format.name ?? "" }
+    let used = listed + tables.state.tables.flatMap(\.fields).map(\.formatName)
+    format = used.isEmpty || used.contains { $0 == usual?.format.name } ? usual : nil
+  }
+
+  var framework: Framework? { frameworks.first }
+  var isCoreData: Bool { frameworks.contains(.coreData) }
+
+  func isBookkeeping(_ table: TableName) -> Bool { frameworks.contains { $0.keepsBooks(in: table) } }
+
+  func owner(of table: TableName) -> Framework? { frameworks.first { $0.owns(table) } }
+
+  /// The blocker for a column that the framework's own code reads.
+  func objection(toEncrypting column: String, in table: TableName) -> Finding? {
+    owner(of: table).map {
+      Finding(
+        .frameworkSchema, table, column, "is in a table of \($0.title)'s own, whose code would not decrypt it",
+        remedy: "keep such data in a model of your own; or give it `sensitivity: low`")
+    }
+  }
+
+  /// The blocker for a field that is searched, where its blind index would be a column that the framework does not know.
+  func objection(toIndexing field: FieldPolicy, in table: TableCatalog) -> Finding? {
+    guard let framework, !framework.toleratesBlindIndexes else { return nil }
+    let column = field.name.value
+    var names = [ProtectedField.indexColumn(for: column)]
+    if case .shared(let suffixes, _, _) = field.library?.format.lookup { names = suffixes.map { column + $0 } }
+    guard !names.contains(where: { table[column: $0] != nil }) else { return nil }
+    return Finding(
+      .frameworkSchema, table.name, column,
+      "is searched, which takes the column \(names[0]), and \(framework.title) would not know one that a run added",
+      remedy: "add that column to the model, as optional text, and migrate; then list the field")
+  }
+
+  /// What a field in the envelope needs in its model. The other formats say so themselves.
+  func modelLines(forEnvelopeIn column: TableColumn) -> [String] {
+    guard framework == .django else { return [] }
+    let classes: [ColumnForm.Kind: String] = [
+      .text: column.type.sql.contains("(") ? "CharField" : "TextField", .integer: "IntegerField", .float: "FloatField",
+      .decimal: "DecimalField", .boolean: "BooleanField", .date: "DateField", .datetime: "DateTimeField",
+      .json: "JSONField", .bytes: "BinaryField",
+    ]
+    let kind = ColumnForm(column.type.encoding, declared: column.type.sql).kind
+    let name = column.type.base == "inet" ? "GenericIPAddressField" : classes[kind]
+    return name.map { ["\(column.name) = encrypted(models.\($0)(...))"] } ?? []
+  }
+}

@@ -1,0 +1,50 @@
+// What a name says of secrets, beyond the term that it ends in.
+extension Name {
+  /// Whether random values under this name, in that table, would be credentials.
+  func suggestsSecret(in table: Name) -> Bool {
+    guard let last = singularWords.last, !Vocabulary.descriptors.contains(last), !isOfDerivedValue,
+      Vocabulary.harmlessKeys.isDisjoint(with: words)
+    else { return false }
+    if hasWord(in: Vocabulary.secrets) { return true }
+    // Many things have a key or a code. A key with a name of its own is mostly a service's.
+    if words.count > 1 && last == "key" { return true }
+    return Vocabulary.codes.contains(last) && (hasWord(in: Vocabulary.signIns) || table.hasWord(in: Vocabulary.signIns))
+  }
+
+  /// Whether a URL under this name is one that is posted to.
+  func suggestsWebhook(in table: Name) -> Bool {
+    joined.contains("hook") || (table.joined.contains("hook") && hasWord(in: ["url", "uri", "endpoint", "target"]))
+  }
+
+  /// What a value is, if this is its name in a document or in a table of settings.
+  func kind(asLabelOf value: SampledText) -> DataKind? {
+    guard !value.isPasswordHash, value.sealedBy == nil, words.first.map(Vocabulary.questions.contains) == false else {
+      return nil
+    }
+    if value.isCredential || (value.isRandom && suggestsSecret(in: Name(""))) { return .token }
+    guard let sense = meaning(in: Vocabulary.columns)?.meaning, sense.topics.isEmpty, let kind = sense.kind else {
+      return nil
+    }
+    if kind.isSecret { return value.bytes.count >= 6 && !value.isNumber && !value.isProse ? kind : nil }
+    // A setting that is named for email says how to send it, unless it has an address.
+    return [.email, .note, .amount].contains(kind) && value.kind != .email ? nil : kind
+  }
+
+  /// An application finds a row by the token that it is shown. Its own keys and seeds, it only reads.
+  var suggestsSearch: Bool {
+    hasWord(in: ["token", "key", "code", "apikey"]) && !hasWord(in: Vocabulary.unsearchedSecrets)
+  }
+
+  /// Whether it says that the value is a hash or ciphertext.
+  var isOfDerivedValue: Bool { hasWord(in: Vocabulary.digests) || hasWord(in: Vocabulary.ciphertexts) }
+
+  /// Core Data's names, and those that Postgres has folded, are one word, which may end in a longer term.
+  func hasWord(in terms: Set<String>) -> Bool {
+    !terms.isDisjoint(with: words + singularWords)
+      || singularWords.contains { word in terms.contains { $0.count >= 5 && word.hasSuffix($0) } }
+  }
+
+  private var singularWords: [String] {
+    words.map { $0.hasSuffix("s") && !$0.hasSuffix("ss") && !$0.hasSuffix("us") ? String($0.dropLast()) : $0 }
+  }
+}
