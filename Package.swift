@@ -33,7 +33,9 @@ let package = Package(
   targets: [
     .executableTarget(
       name: "MigratorCLI",
-      dependencies: engine + features + ["CProcess", "ChildProcess", "MigratorKit", "MigratorSQLite", "PolicyYAML", "PostgresDumps"]),
+      dependencies: engine + features + [
+        "CProcess", "ChildProcess", "MigratorKit", "MigratorSQLite", "PolicyYAML", "PostgresDumps",
+      ]),
     .target(name: "MigratorKit", dependencies: engine + ["MigratorSQLite", "PolicyYAML", "PostgresStore"]),
     .target(name: "MigratorSQLite", dependencies: engine + deviceFeatures + ["SQLiteStore"]),
 

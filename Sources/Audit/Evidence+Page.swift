@@ -9,7 +9,8 @@ extension Evidence {
 
   private var page: Page {
     let sections: [(title: String, blocks: [Page.Block])] = [
-      ("Verdict", verdictBlocks), ("Coverage", coverageBlocks), ("Left in plaintext", plaintextBlocks), ("Keys", keyBlocks), ("Scrub", scrubBlocks),
+      ("Verdict", verdictBlocks), ("Coverage", coverageBlocks), ("Left in plaintext", plaintextBlocks),
+      ("Keys", keyBlocks), ("Scrub", scrubBlocks),
       ("Migrations and snapshots", migrationBlocks), ("Out of reach", reachBlocks), ("History", historyBlocks),
     ]
     let facts = Page.Block.facts([

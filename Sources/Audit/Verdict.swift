@@ -31,7 +31,8 @@ extension Verdict {
     let objections: [(status: Status, reasons: [String])] = [
       (.faults, evidence.faults + evidence.tables.flatMap(\.lostEnforcement).map { $0 + "." }),
       (.unfinished, evidence.unfinishedWork), (.notValidated, evidence.gaps),
-      (.nothingEncrypted, evidence.emptiness(coverage)), (.plaintextRemains, evidence.remainingPlaintext + evidence.unreviewedPlaintext),
+      (.nothingEncrypted, evidence.emptiness(coverage)),
+      (.plaintextRemains, evidence.remainingPlaintext + evidence.unreviewedPlaintext),
     ]
     status = objections.first { !$0.reasons.isEmpty }?.status ?? .encrypted
     reasons = objections.flatMap(\.reasons) + evidence.limits
@@ -133,7 +134,8 @@ extension Evidence {
       + fields.filter { $0.field.paths != nil }.map { "\($0.name) is encrypted only at its paths." }
       + fields.filter { !$0.field.isInPolicy }.map { "\($0.name) has left the policy, so new values stay plaintext." }
       + plaintext.warnings.map { $0.message + "." }
-      + (plaintext.searchedForCopies ? [] : ["Copies of the fields were not searched for, since that takes their keys."])
+      + (plaintext.searchedForCopies
+        ? [] : ["Copies of the fields were not searched for, since that takes their keys."])
       + (isRunning ? ["Another migrator was running while this report was made."] : [])
   }
 }

@@ -27,7 +27,8 @@ package struct ChildProcess: Sendable {
   /// The program is looked for on our PATH. Unless errors are captured, they go to our own. One that is detached has a
   /// process group of its own, and so outlives a signal to ours.
   package init(
-    _ arguments: [String], environment: [String: String], capturesErrors: Bool = false, detachedWithInput input: Int32? = nil
+    _ arguments: [String], environment: [String: String], capturesErrors: Bool = false,
+    detachedWithInput input: Int32? = nil
   ) throws(CannotStart) {
     let outlet = try Self.makePipe()
     let actions = UnsafeMutablePointer<Actions>.allocate(capacity: 1)

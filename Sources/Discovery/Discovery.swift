@@ -15,7 +15,6 @@ package struct Discovery {
   private let surveyor: Surveyor
 
   var catalog: Catalog { tables.catalog }
-  
 
   package static func of(_ database: OpenDatabase) throws -> Discovery {
     try database.runner.attempting { try Discovery(database) }

@@ -40,7 +40,9 @@ package struct Exposure: Encodable, Sendable {
     }
   }
 
-  private mutating func add(_ column: String, of table: TableName, reason: String, copyOf: String? = nil, in tables: Tables) {
+  private mutating func add(
+    _ column: String, of table: TableName, reason: String, copyOf: String? = nil, in tables: Tables
+  ) {
     columns.removeAll { $0.table == table.description && $0.column == column }
     let isReviewed = tables.reviewedColumns(of: table).contains { tables.catalog.sameName($0, column) }
     columns.append(

@@ -2,9 +2,9 @@ import MigrationEngine
 
 @main
 enum Program {
-  static let version = "0.1.0"
+  static let version = "0.2.0"
   /// Of this version, for the man page.
-  static let releaseDate = "2026-12-26"
+  static let releaseDate = "2026-12-31"
 
   static func main() {
     ProcessSetup.apply()

@@ -45,7 +45,8 @@ struct DumpLoader {
           hint: "install any extension that it uses; PG_BIN names the folder of another Postgres")
       }
       roles.formUnion(missing)
-      try execute(databases().map { "DROP DATABASE \(SQLText.quote($0))" } + missing.map { "CREATE ROLE \(SQLText.quote($0))" })
+      try execute(
+        databases().map { "DROP DATABASE \(SQLText.quote($0))" } + missing.map { "CREATE ROLE \(SQLText.quote($0))" })
     }
   }
 

@@ -18,7 +18,8 @@ package final class PostgresDump: Sendable {
 
   /// Nil for any other file. Closing a file drops this process's locks on it, so SQLite must not have it open.
   package init?(at path: String, environment: [String: String]) {
-    let type = (try? FileManager.default.attributesOfItem(atPath: URL(filePath: path).resolvingSymlinksInPath().path))?[.type]
+    let type = (try? FileManager.default.attributesOfItem(atPath: URL(filePath: path).resolvingSymlinksInPath().path))?[
+      .type]
     let isFolder = type as? FileAttributeType == .typeDirectory
     guard isFolder || type as? FileAttributeType == .typeRegular,
       let start = try? OpenFile(reading: isFolder ? path + "/toc.dat" : path).read(upTo: 8192)
@@ -26,7 +27,9 @@ package final class PostgresDump: Sendable {
     let text = String(decoding: start, as: UTF8.self)
     let lines = text.split(whereSeparator: \.isNewline)
     isScript = !["PGDMP", "toc.dat\0"].contains { start.starts(with: $0.utf8) }
-    let looksLikeScript = lines.contains { line in ([Self.heading] + Self.firstStatements).contains { line.hasPrefix($0) } }
+    let looksLikeScript = lines.contains { line in
+      ([Self.heading] + Self.firstStatements).contains { line.hasPrefix($0) }
+    }
     guard !isScript || (looksLikeScript && !start.starts(with: "SQLite format 3".utf8)) else { return nil }
     self.path = path
     self.environment = environment

@@ -21,8 +21,10 @@ struct Programs: Sendable {
     }
     guard let found else {
       throw StoreError(
-        .unusable, "a Postgres dump needs a server to load it into, and initdb, pg_ctl, psql and pg_restore were not found",
-        hint: "install them, as with `apt install postgresql` or `brew install postgresql`; or set PG_BIN to their folder")
+        .unusable,
+        "a Postgres dump needs a server to load it into, and initdb, pg_ctl, psql and pg_restore were not found",
+        hint:
+          "install them, as with `apt install postgresql` or `brew install postgresql`; or set PG_BIN to their folder")
     }
     folder = URL(filePath: found).path
     self.environment = ["PATH": "/usr/bin:/bin", "LC_ALL": "C"]
@@ -35,7 +37,8 @@ struct Programs: Sendable {
   func run(_ program: String, _ arguments: [String], through launcher: [String] = []) throws -> String {
     let child: ChildProcess
     do {
-      child = try ChildProcess(launcher + [path(of: program)] + arguments, environment: environment, capturesErrors: true)
+      child = try ChildProcess(
+        launcher + [path(of: program)] + arguments, environment: environment, capturesErrors: true)
     } catch {
       throw StoreError(.unusable, "cannot start \(launcher.first ?? program): \(error)")
     }

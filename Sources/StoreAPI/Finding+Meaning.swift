@@ -43,6 +43,8 @@ extension Finding.Code {
         "the field is at either end of a foreign key; or a foreign key has to be re-created, and some rows break it")
     case .formatMismatch:
       .blocker("the values that the application has sealed, or their column, show other settings than the policy's")
+    case .frameworkSchema:
+      .blocker("from `init`: the framework's own code reads the column, or would not know a column that it needs")
     case .fullTextIndex:
       .either(
         """

@@ -63,7 +63,8 @@ package struct NewPolicy: Encodable, Sendable {
     columns = discovery.proposals.flatMap(Self.columns)
     warnings = discovery.warnings + catalog.hazards.map(catalog.finding)
     let text = PolicyWriter(
-      proposals: discovery.proposals, framework: frameworks.first, warnings: discovery.warnings, database: database, phrasing: phrasing
+      proposals: discovery.proposals, framework: frameworks.first, warnings: discovery.warnings, database: database,
+      phrasing: phrasing
     ).text
     _ = try Policy(yaml: Array(text.utf8), file: path)
     let file = try PendingFile(at: path, permissions: 0o666)

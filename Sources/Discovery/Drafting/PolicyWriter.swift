@@ -15,10 +15,11 @@ struct PolicyWriter {
 
   var text: String {
     let hasFields = proposals.contains(where: \.hasFields)
-    let head = [
-      "# Proposed by `migrator init`, from the names of columns and a sample of their values. It can be wrong either",
-      "# way: add what it has missed, and give `sensitivity: low` to what may stay in plaintext.",
-      "# SQL cannot search, sort or sum an encrypted column; `lookup: {}` keeps searches for an equal value.",
+    let head =
+      [
+        "# Proposed by `migrator init`, from the names of columns and a sample of their values. It can be wrong either",
+        "# way: add what it has missed, and give `sensitivity: low` to what may stay in plaintext.",
+        "# SQL cannot search, sort or sum an encrypted column; `lookup: {}` keeps searches for an equal value.",
       ] + (framework.map { ["#", "This schema is \($0.title)'s.".asYAMLComment, $0.advice.asYAMLComment] } ?? [])
     let settings = [
       "version: \(Policy.formatVersion)", "database: \(database.asYAMLScalar)", "",

@@ -1,6 +1,5 @@
 import MigrationEngine
 import MigrationPolicy
-
 import StoreAPI
 import Wording
 

@@ -10,7 +10,8 @@ package enum Framework: String, CaseIterable, Encodable, Sendable {
   private static let supabaseSchemas = Vocabulary.set(
     "auth storage realtime _realtime vault pgsodium net graphql extensions supabase_functions supabase_migrations")
   private static let laravelTables = Vocabulary.set(
-    "password_reset_tokens password_resets personal_access_tokens sessions jobs job_batches failed_jobs cache cache_locks")
+    "password_reset_tokens password_resets personal_access_tokens sessions jobs job_batches failed_jobs cache cache_locks"
+  )
 
   package var title: String { self == .coreData ? "Core Data" : rawValue.prefix(1).uppercased() + rawValue.dropFirst() }
 
@@ -75,7 +76,8 @@ package enum Framework: String, CaseIterable, Encodable, Sendable {
       "The fields are in Active Record's own format. An application with the defaults of Rails 6.1 or earlier needs `digest: sha1`."
     case .prisma:
       "The fields are in prisma-field-encryption's format. Change the models, and migrate with Prisma, before the run."
-    case .laravel: "The fields are in the format of the `encrypted` cast, which cannot search: that takes a blind index."
+    case .laravel:
+      "The fields are in the format of the `encrypted` cast, which cannot search: that takes a blind index."
     case .supabase: "Put what `migrator plan --sql` prints in a migration of your own, and the schemas stay the same."
     case .coreData: "Open and seal each attribute with FieldCrypto, in its accessors."
     }

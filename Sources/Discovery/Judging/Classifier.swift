@@ -32,7 +32,8 @@ struct Classifier {
     let values = sample.filter { $0.sealedBy == nil }
     if values.isEmpty, let library = sample.first?.sealedBy { return .skipped(reason: Self.advice(on: library)) }
     if !values.isEmpty, column.name.hasSuffix("_ciphertext"), values.allSatisfy(\.isRandom) {
-      return .skipped(reason: "it holds ciphertext already; if that is Lockbox's, `from: {format: lockbox}` converts it")
+      return .skipped(
+        reason: "it holds ciphertext already; if that is Lockbox's, `from: {format: lockbox}` converts it")
     }
     // One row of 1 may be a fixture's, so an amount is never taken for a flag.
     let named = kindByName(of: column).flatMap { kind in
@@ -117,7 +118,8 @@ struct Classifier {
       case .card: return count > 1 && count * 10 >= values.count * 8
       case .amount: return count * 2 >= values.count && !topics.isDisjoint(with: [.people, .money])
       case .address, .phone: return count * 2 >= values.count
-      case .device: return count * 2 >= values.count && isAboutUsers && !name(of: column).hasWord(in: ["host", "server"])
+      case .device:
+        return count * 2 >= values.count && isAboutUsers && !name(of: column).hasWord(in: ["host", "server"])
       case .token: return values.contains { $0.isCredential && !$0.isSeed } || count * 2 >= values.count
       default: return count * 10 >= values.count
       }
@@ -140,7 +142,9 @@ struct Classifier {
 
   private var isAboutUsers: Bool {
     topics.contains(.people)
-      || (table.columns.map(name) + [tableName]).contains { $0.hasWord(in: ["user", "session", "login", "visit", "audit"]) }
+      || (table.columns.map(name) + [tableName]).contains {
+        $0.hasWord(in: ["user", "session", "login", "visit", "audit"])
+      }
   }
 
   /// Prose and old dates are everywhere, and are private only in some tables.
@@ -166,7 +170,9 @@ struct Classifier {
       let kinds = value.embeddedKinds + labelled
       return kinds.first(where: \.isSecret) ?? kinds.first
     }
-    if let secret = kinds.first(where: \.isSecret), kinds.count(where: \.isSecret) * 50 >= values.count { return secret }
+    if let secret = kinds.first(where: \.isSecret), kinds.count(where: \.isSecret) * 50 >= values.count {
+      return secret
+    }
     return kinds.count * 10 >= values.count ? kinds.first : nil
   }
 }

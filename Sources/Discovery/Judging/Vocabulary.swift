@@ -30,7 +30,10 @@ enum Vocabulary {
       "totp totpseed otpseed mnemonic seedphrase recoverycode backupcode securityanswer sessiondata cookie"
     ),
     (sense(.token), "otp otpcode totpcode mfacode twofactorcode onetimecode smscode verificationcode confirmationcode"),
-    (sense(.token), "resetcode activationcode authcode authorizationcode logincode accesscode securitycode codeverifier"),
+    (
+      sense(.token),
+      "resetcode activationcode authcode authorizationcode logincode accesscode securitycode codeverifier"
+    ),
     (sense(.token), "totpkey otpkey authkey appkey masterkey sshkey privkey streamkey connectionstring dsn"),
     (sense(.health), "diagnosis diagnoses allergy medication prescription symptom bloodtype disability"),
     (sense(.health), "medicalhistory medicalrecord medicalcondition mrn"),

@@ -165,7 +165,8 @@ final class Console: Sendable {
 
   private func lines(of group: FindingGroup, as label: String, _ color: Terminal.Color) -> [String] {
     func line(_ message: String) -> String { labelled(label, color, "\(message) [\(group.code.rawValue)]") }
-    return group.shown.flatMap { [line($0.message)] + lines(ofHint: $0.remedy) } + (group.remainder.map { [line($0)] } ?? [])
+    return group.shown.flatMap { [line($0.message)] + lines(ofHint: $0.remedy) }
+      + (group.remainder.map { [line($0)] } ?? [])
   }
 
   private func lines(ofHint hint: Advice?) -> [String] {

@@ -15,14 +15,17 @@ struct PlanReport {
       "Plan of a \(direction.rawValue) on \(plan.database) (\(plan.engine)), in batches of \(plan.batchSize.counting("row"))"
     ]
       + tables + disk + Section.findings("Warnings", plan.warnings, in: phrasing)
-      + Section.findings("Blockers", plan.blockers, showing: FindingGroup.shownBlockers, in: phrasing) + [""] + next.map { $0.text(in: phrasing) }
+      + Section.findings("Blockers", plan.blockers, showing: FindingGroup.shownBlockers, in: phrasing) + [""]
+      + next.map { $0.text(in: phrasing) }
   }
 
   private var tables: [String] {
     let shown = plan.tables.prefix(Self.shownTables).flatMap(section)
     let others = plan.tables.dropFirst(Self.shownTables).map(\.table)
     guard !others.isEmpty else { return shown }
-    return shown + ["", "And \(others.count.counting("more table")) (\(others.listing(atMost: 5))); --json has them all"]
+    return shown + [
+      "", "And \(others.count.counting("more table")) (\(others.listing(atMost: 5))); --json has them all",
+    ]
   }
 
   private func section(for table: Plan.Table) -> [String] {
