@@ -3,7 +3,7 @@ REPACK = $(shell apt-cache depends postgresql 2>/dev/null | sed -nE 's/.*Depends
 RUBY_PACKAGES := ruby-lockbox ruby-activerecord ruby-sqlite3 ruby-pg
 TEST_PACKAGES := $(RUBY_PACKAGES) sqlite3 postgresql pgbouncer python3-venv nodejs dbus-daemon dbus-bin gnome-keyring libsecret-tools libglib2.0-bin
 # Named after the server that the `postgresql` package brings.
-TEST_PACKAGES += $(REPACK) php-cli php-illuminate-encryption locales git zsh fish man-db mandoc bsdutils
+TEST_PACKAGES += $(REPACK) php-cli php-illuminate-encryption locales git curl zsh fish man-db mandoc bsdutils
 BENCH_PACKAGES := postgresql $(REPACK) python3-venv time $(RUBY_PACKAGES)
 SWIFT_FILES := Package.swift Sources Tests Fuzz bench/Library $(wildcard policies/apps/*.swift policies/apps/*/*.swift)
 PYTHON_FILES := bench .ci clients/python Tests/Libraries scripts/reference.py

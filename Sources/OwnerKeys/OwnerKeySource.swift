@@ -5,22 +5,6 @@ import StoreAPI
 /// What one job needs to get at owners' keys: the table, the main keys that they are wrapped under, and those that it
 /// has unwrapped already.
 final class OwnerKeySource {
-  /// Nothing has been seen to change `user_keys` within one of these, and it lasts a second at most.
-  private struct Period: Equatable {
-    var start = ContinuousClock.now
-    var foreignWriteMark: Int?
-  }
-
-  private struct Unwrapped {
-    var wrap: String
-    var key: EncryptionKey
-    /// When its row was last found to have that wrap.
-    var period: Period
-  }
-
-  /// About 4 MB. A full cache keeps what it has, which serves owners in any order as well as any other choice.
-  private static let cacheLimit = 8192
-
   let main: any Keyring
   let access: OwnerAccess?
   /// Nil until a run has made it.
@@ -29,8 +13,7 @@ final class OwnerKeySource {
   private let hasState: Bool
   /// The current one comes first.
   private let wrappers: [(id: KeyID, wrapper: OwnerKeyWrapper)]
-  private var unwrapped: [OwnerID: Unwrapped] = [:]
-  private var period = Period()
+  private var cache = OwnerKeyCache()
 
   init(main: any Keyring, table: TableCatalog?, access: OwnerAccess?, turn: StoreTurn) throws {
     self.main = main
@@ -61,37 +44,27 @@ final class OwnerKeySource {
 
   /// Nil unless it is under one of our main keys.
   func unwrap(_ row: WrappedOwnerKey) throws -> EncryptionKey? {
-    let known = unwrapped.removeValue(forKey: row.ownerID)
-    var key = known?.wrap == row.wrappedDEK ? known?.key : nil
-    if key == nil, let id = row.mainKeyID { key = try wrappers.first { $0.id == id }?.wrapper.unwrap(row) }
-    if let key, unwrapped.count < Self.cacheLimit {
-      unwrapped[row.ownerID] = Unwrapped(wrap: row.wrappedDEK, key: key, period: period)
-    }
-    return key
+    try cache.key(in: row) { try wrappers.first { $0.id == row.mainKeyID }?.wrapper.unwrap(row) }
   }
 
   /// The keys that a batch can start on without asking the store. Before anything is written under them, `confirm`.
   func recentKeys(of owners: Set<OwnerID>, forWriting: Bool) -> [OwnerID: EncryptionKey] {
     let mark = forWriting ? table?.foreignWriteMark : nil
-    if mark != period.foreignWriteMark || period.start.duration(to: .now) > .seconds(1) {
-      period = Period(foreignWriteMark: mark)
-    }
+    cache.age(foreignWriteMark: mark)
     // Where every write needs a look at the rows anyway, it comes after the sealing.
     let isConfirmedLater = forWriting && mark == nil
     var keys: [OwnerID: EncryptionKey] = Dictionary(minimumCapacity: owners.count)
-    for owner in owners {
-      if let known = unwrapped[owner], isConfirmedLater || known.period == period { keys[owner] = known.key }
-    }
+    for owner in owners { keys[owner] = cache.key(of: owner, ifSeenInThisPeriod: !isConfirmedLater) }
     return isConfirmedLater && keys.count < owners.count ? [:] : keys
   }
 
   /// Throws a conflict, which has the batch done again, if a key has been erased or replaced since it was unwrapped.
   func confirm(_ owners: some Collection<OwnerID>) throws {
-    guard period.foreignWriteMark == nil else { return }
+    guard cache.foreignWriteMark == nil else { return }
     let rows = try rows(of: owners)
-    let outdated = owners.filter { rows[$0] == nil || rows[$0]?.wrappedDEK != unwrapped[$0]?.wrap }
+    let outdated = owners.filter { rows[$0].map(cache.matches) != true }
     guard !outdated.isEmpty else { return }
-    for owner in outdated { unwrapped[owner] = nil }
+    for owner in outdated { cache.forget(owner) }
     throw StoreError(.conflict, "somebody else keeps changing the keys of a batch's owners")
   }
 

@@ -50,13 +50,15 @@ struct Candidate {
   }
 
   var column: String { field.name.value }
+  var isDocument: Bool { suspect.column.type.encoding == .json }
 
   /// Whether it can be listed once the application's own migration has added its blind index.
   var awaitsColumn: Bool { blocker?.code == .frameworkSchema && field.lookup != nil }
 
   /// The entry that leaves a copy in plaintext, where nothing else can be done with it.
-  var review: FieldPolicy? {
-    guard original != nil, blocker != nil else { return nil }
+  var review: FieldPolicy? { original != nil && blocker != nil ? leftInPlaintext : nil }
+
+  var leftInPlaintext: FieldPolicy {
     var reviewed = FieldPolicy(name: field.name)
     reviewed.sensitivity = .low
     return reviewed

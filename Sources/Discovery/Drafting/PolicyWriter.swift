@@ -85,18 +85,28 @@ struct PolicyWriter {
     if entry.isGuarded == true { table.append("  guard: true") }
     let fields =
       entry.fields.map { "\(Self.entry(for: $0))  # as a run has recorded it" }
-      + proposal.candidates.flatMap { lines(of: $0, in: proposal.table.name) }
+      + proposal.candidates.flatMap { lines(of: $0, in: proposal) }
       + proposal.skipped.map { "\($0.column) is skipped: \($0.reason).".asYAMLComment }
     let margin = proposal.hasFields ? "  " : "  # "
-    let mark = proposal.owner.map { ["  # A table of \($0.title)'s own."] } ?? []
+    let mark =
+      proposal.owner.map {
+        ["  # A table of \($0.title)'s own, whose code would not decrypt it. Uncomment what may stay in plaintext."]
+      } ?? []
     return mark + (table + ["  fields:"] + fields.map { "    " + $0 }).map { margin + $0 }
   }
 
-  private func lines(of candidate: Candidate, in table: TableName) -> [String] {
+  private func lines(of candidate: Candidate, in proposal: Proposal) -> [String] {
+    let table = proposal.table.name
     let line = "\(Self.entry(for: candidate.field))  # \(candidate.reason)"
     if let review = candidate.review, let blocker = candidate.blocker {
       let notes = ["It stays readable, since \(blocker.message).", "Remedy: \(blocker.remedy.text(in: phrasing))"]
       return notes.map(\.asYAMLComment) + ["\(Self.entry(for: review))  # \(candidate.reason)"]
+    }
+    if proposal.owner != nil {
+      let acceptance = "\(Self.entry(for: candidate.leftInPlaintext))  # \(candidate.reason)"
+      return [
+        Self.note(blocking: candidate.column, in: table), proposal.hasFields ? acceptance.asYAMLComment : acceptance,
+      ]
     }
     if let blocker = candidate.blocker {
       return [Self.note(blocking: candidate.column, in: table)]

@@ -1,3 +1,4 @@
+import FieldCrypto
 import MigrationEngine
 import MigrationPolicy
 import StoreAPI
@@ -79,7 +80,7 @@ struct Proposal {
         continue
       }
       for index in candidates.indices where candidates[index].blocker == nil {
-        hasChanged = answer(blockers, for: &candidates[index], in: tables.catalog) || hasChanged
+        hasChanged = try answer(blockers, for: &candidates[index], in: tables.catalog) || hasChanged
       }
       if !hasChanged { break }
     }
@@ -100,7 +101,7 @@ struct Proposal {
     }
   }
 
-  private func answer(_ blockers: [Finding], for candidate: inout Candidate, in catalog: Catalog) -> Bool {
+  private func answer(_ blockers: [Finding], for candidate: inout Candidate, in catalog: Catalog) throws -> Bool {
     let column = candidate.column
     let columns = [column, candidate.field.into?.value, ProtectedField.indexColumn(for: column)].compactMap(\.self)
     let own = blockers.filter { blocker in
@@ -108,12 +109,14 @@ struct Proposal {
     }
     guard let first = own.first else { return false }
     let permanent = own.first { $0.column == nil || Self.permanentBlockers.contains($0.code) }
-    // To Prisma, a column that has become text is drift too.
-    if permanent == nil, candidate.field.library != nil, conventions.framework != .prisma,
+    // To Prisma, a column that has become text is drift too, so only a document can do without its format.
+    let keepsType = conventions.framework == .prisma
+    if permanent == nil, candidate.field.library != nil, !keepsType || candidate.isDocument,
       let cause = own.first(where: { $0.code == .lossyFormat })
     {
       candidate.choose(nil, under: conventions)
       candidate.formatCause = cause
+      if keepsType { candidate.field.paths = [try JSONPath("$.*")] }
     } else if permanent == nil, candidate.field.checks == .keep, own.contains(where: { $0.code == .checkConstraint }) {
       candidate.field.checks = .drop
     } else if permanent == nil, candidate.twinCause == nil, conventions.framework?.toleratesTwins != false {

@@ -26,6 +26,12 @@ struct Conventions {
 
   func owner(of table: TableName) -> Framework? { frameworks.first { $0.owns(table) } }
 
+  /// Whether a column is where the framework keeps the hashes of its users' passwords.
+  func hashesPasswords(in column: String, of table: TableName) -> Bool {
+    column == "password" && (framework == .django || framework == .laravel)
+      && ["user", "users"].contains(where: table.name.hasSuffix)
+  }
+
   /// The blocker for a column that the framework's own code reads.
   func objection(toEncrypting column: String, in table: TableName) -> Finding? {
     owner(of: table).map {
@@ -57,7 +63,10 @@ struct Conventions {
       .json: "JSONField", .bytes: "BinaryField",
     ]
     let kind = ColumnForm(column.type.encoding, declared: column.type.sql).kind
-    let name = column.type.base == "inet" ? "GenericIPAddressField" : classes[kind]
+    let special = [
+      "inet": "GenericIPAddressField", "varchar(254)": "EmailField", "character varying(254)": "EmailField",
+    ]
+    let name = special[column.type.sql] ?? classes[kind]
     return name.map { ["\(column.name) = encrypted(models.\($0)(...))"] } ?? []
   }
 }

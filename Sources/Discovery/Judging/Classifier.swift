@@ -43,6 +43,7 @@ struct Classifier {
     if !values.isEmpty, values.allSatisfy({ named == .password ? $0.mayBePasswordHash : $0.isPasswordHash }) {
       return .skipped(reason: "its values look like hashes, which need no encryption")
     }
+    if !values.isEmpty, values.allSatisfy(\.isTypeID) { return nil }
     if seen == nil, isNamedForHashes(column) { return .skipped(reason: "its name says that it holds hashes") }
     let isSearched = name(of: column).suggestsSearch || values.contains(where: \.isBearerToken)
     if let named, seen == nil || seen == named || (named.isSecret && seen == .token) {
@@ -91,7 +92,7 @@ struct Classifier {
   private func kind(of name: Name, in column: TableColumn) -> DataKind? {
     guard let (sense, prefix) = name.meaning(in: Vocabulary.columns), let kind = sense.kind,
       sense.topics.isEmpty || !sense.topics.isDisjoint(with: topics), !Vocabulary.questions.contains(prefix),
-      kind.mayBeInteger || !column.isInteger, kind == .birthDate || !column.isTime
+      kind.mayBeNumber || !column.isNumeric, kind == .birthDate || !column.isTime
     else { return nil }
     return kind
   }
@@ -131,13 +132,25 @@ struct Classifier {
     guard !values.isEmpty, !column.isTime, !column.isInteger else { return nil }
     func most(_ test: (SampledText) -> Bool) -> Bool { values.count(where: test) * 2 > values.count }
     let name = name(of: column)
-    if name.suggestsSecret(in: tableName), most({ $0.isRandom || ($0.isShortCode && name.words.last != "key") }) {
+    if name.suggestsSecret(in: tableName), most({ $0.isRandom || ($0.isShortCode && !name.words.contains("key")) }) {
       return .token
     }
-    if name.suggestsWebhook(in: tableName), values.contains(where: \.hasRandomPart) { return .token }
+    if name.words == ["id"], tableName.hasWord(in: ["session"]),
+      most({ $0.isRandom && $0.bytes.count >= 32 && !$0.isUUID })
+    {
+      return .token
+    }
+    if name.suggestsWebhook(in: tableName), most(\.isLink) { return .token }
+    if name.hasWord(in: ["phone", "mobile"]), most(\.mayBePhone) { return .phone }
+    if mayNamePeople(name), most(\.mayBePersonsName) { return .name }
     guard most(\.isImage) else { return nil }
     let isPortrait = name.hasWord(in: Vocabulary.portraits) && topics.contains(.people)
     return isPortrait || (name + tableName).hasWord(in: Vocabulary.papers) ? .document : nil
+  }
+
+  private func mayNamePeople(_ name: Name) -> Bool {
+    guard name.joined == "name" else { return name.hasWord(in: Vocabulary.roles) }
+    return topics.contains(.people) && !tableName.hasWord(in: Vocabulary.organizations)
   }
 
   private var isAboutUsers: Bool {
@@ -149,7 +162,10 @@ struct Classifier {
 
   /// Prose and old dates are everywhere, and are private only in some tables.
   private func kindInContext(of column: TableColumn, _ values: [SampledText]) -> DataKind? {
-    guard !values.isEmpty, !topics.isDisjoint(with: [.people, .money, .writing]) else { return nil }
+    guard !values.isEmpty else { return nil }
+    let isPublished = (name(of: column) + tableName).hasWord(in: Vocabulary.publications)
+    if !isPublished, values.count(where: \.isFirstPerson) * 5 >= values.count { return .note }
+    guard !topics.isDisjoint(with: [.people, .money, .writing]) else { return nil }
     if values.count(where: \.isProse) * 2 >= values.count { return .note }
     let years = values.compactMap(\.year).sorted()
     guard topics.contains(.people), years.count >= 5, years.count == values.count,
@@ -163,7 +179,7 @@ struct Classifier {
     var kindsByLabel: [String: DataKind?] = [:]
     let kinds = values.compactMap { value in
       let labelled = value.labelledValues.compactMap { label, value in
-        let kind = kindsByLabel[label] ?? Name(label).kind(asLabelOf: value)
+        let kind = kindsByLabel[label] ?? Name(label).kind(asLabelOf: value, amongMoney: topics.contains(.money))
         kindsByLabel[label] = kind
         return kind
       }
@@ -182,6 +198,8 @@ extension TableColumn {
 
   var isBoolean: Bool { typeName.joined.hasPrefix("bool") }
   var isTime: Bool { ["date", "time"].contains(where: typeName.joined.hasPrefix) }
+
+  var isNumeric: Bool { isInteger || ["real", "float", "double"].contains(where: typeName.joined.hasPrefix) }
 
   var isInteger: Bool {
     type.encoding == .int || (type.encoding == .number && typeName.joined.firstRange(of: "int") != nil)

@@ -40,8 +40,8 @@ package enum DataKind: String, Encodable, Sendable {
 
   var isSecret: Bool { self == .password || self == .token }
 
-  /// An integer column with the name of any other kind is a count, a flag or a reference.
-  var mayBeInteger: Bool {
+  /// A numeric column with the name of any other kind is a count, a flag or a reference.
+  var mayBeNumber: Bool {
     [.phone, .card, .password, .salary, .bankAccount, .nationalID, .birthDate, .locality, .amount].contains(self)
   }
 }

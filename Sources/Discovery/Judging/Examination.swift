@@ -19,12 +19,18 @@ struct Examination {
   /// Set where the rows were out of reach, which leaves the names to go by.
   private(set) var warning: Finding?
 
-  init(of columns: [TableColumn], in table: TableCatalog, isCoreData: Bool, from store: any SearchStore) throws {
-    let classifier = Classifier(table, isCoreData: isCoreData)
+  init(of columns: [TableColumn], in table: TableCatalog, under conventions: Conventions, from store: any SearchStore)
+    throws
+  {
+    let classifier = Classifier(table, isCoreData: conventions.isCoreData)
     let settings = SettingsTable(table)
     let sample = try sample(columns.filter { !$0.isGenerated }, of: table, from: store)
     for column in columns {
-      var verdict = classifier.verdict(on: column, values: sample?.values(of: column.name) ?? [])
+      let values = sample?.values(of: column.name) ?? []
+      var verdict = classifier.verdict(on: column, values: values)
+      if values.isEmpty, conventions.hashesPasswords(in: column.name, of: table.name) {
+        verdict = .skipped(reason: "the framework keeps hashes there, which need no encryption")
+      }
       if verdict == nil, sample != nil, let kind = try settings.kind(in: column, from: store) {
         verdict = .sensitive(kind, reason: "\(kind.plural), by the names in their rows")
       }
@@ -76,7 +82,7 @@ extension Tables {
         guard !table.isPartOfAnother, !isOwnerKeys else { continue }
         let known = known(name) + (state.protectedTable(named: name)?.rewrittenColumns ?? [])
         let columns = table.columns.filter { column in !known.contains { catalog.sameName($0, column.name) } }
-        let examination = try Examination(of: columns, in: table, isCoreData: conventions.isCoreData, from: store)
+        let examination = try Examination(of: columns, in: table, under: conventions, from: store)
         if let warning = examination.warning { warnings.append(warning) }
         try body(table, examination)
       } catch let error as StoreError where !error.isTransient {

@@ -7,8 +7,14 @@ extension Name {
     else { return false }
     if hasWord(in: Vocabulary.secrets) { return true }
     // Many things have a key or a code. A key with a name of its own is mostly a service's.
-    if words.count > 1 && last == "key" { return true }
-    return Vocabulary.codes.contains(last) && (hasWord(in: Vocabulary.signIns) || table.hasWord(in: Vocabulary.signIns))
+    if words.dropFirst().contains("key") { return true }
+    if words == ["key"] { return !table.hasWord(in: Vocabulary.harmlessKeys.union(Vocabulary.storedFiles)) }
+    return Vocabulary.codes.contains(last) && (hasWord(in: Vocabulary.signIns) || table.isAboutSigningIn)
+  }
+
+  /// A first word may be only the application's prefix for its tables.
+  var isAboutSigningIn: Bool {
+    hasWord(in: Vocabulary.signIns.subtracting(["api", "access"])) || joined.contains("share")
   }
 
   /// Whether a URL under this name is one that is posted to.
@@ -17,17 +23,17 @@ extension Name {
   }
 
   /// What a value is, if this is its name in a document or in a table of settings.
-  func kind(asLabelOf value: SampledText) -> DataKind? {
+  func kind(asLabelOf value: SampledText, amongMoney: Bool = false) -> DataKind? {
     guard !value.isPasswordHash, value.sealedBy == nil, words.first.map(Vocabulary.questions.contains) == false else {
       return nil
     }
     if value.isCredential || (value.isRandom && suggestsSecret(in: Name(""))) { return .token }
-    guard let sense = meaning(in: Vocabulary.columns)?.meaning, sense.topics.isEmpty, let kind = sense.kind else {
-      return nil
-    }
+    guard let sense = meaning(in: Vocabulary.columns)?.meaning, let kind = sense.kind else { return nil }
+    if kind == .amount { return amongMoney && value.isNumber ? kind : nil }
+    guard sense.topics.isEmpty else { return nil }
     if kind.isSecret { return value.bytes.count >= 6 && !value.isNumber && !value.isProse ? kind : nil }
     // A setting that is named for email says how to send it, unless it has an address.
-    return [.email, .note, .amount].contains(kind) && value.kind != .email ? nil : kind
+    return [.email, .note].contains(kind) && value.kind != .email ? nil : kind
   }
 
   /// An application finds a row by the token that it is shown. Its own keys and seeds, it only reads.

@@ -14,6 +14,7 @@ enum Vocabulary {
     (sense(.email), "email emailaddress emailaddr mailaddress"),
     (sense(.phone), "phone telephone tel mobile cellphone fax msisdn whatsapp contactnumber"),
     (sense(.address), "address addr street streetname addressline"),
+    (sense(.address, in: .places), "line house building apartment"),
     (sense(.card), "creditcard debitcard cardnumber cardno cardnum ccnumber ccnum cvv cvc cardexpiry"),
     (sense(.bankAccount), "iban bban bankaccount accountnumber accountno acctno routingnumber sortcode"),
     (sense(.nationalID), "ssn socialsecurity nationalid nationalidentifier nationalinsurance nino nhsnumber"),
@@ -34,7 +35,10 @@ enum Vocabulary {
       sense(.token),
       "resetcode activationcode authcode authorizationcode logincode accesscode securitycode codeverifier"
     ),
-    (sense(.token), "totpkey otpkey authkey appkey masterkey sshkey privkey streamkey connectionstring dsn"),
+    (
+      sense(.token),
+      "webhookurl hookurl totpkey otpkey authkey appkey masterkey sshkey privkey streamkey connectionstring dsn"
+    ),
     (sense(.health), "diagnosis diagnoses allergy medication prescription symptom bloodtype disability"),
     (sense(.health), "medicalhistory medicalrecord medicalcondition mrn"),
     (sense(.salary), "salary wage income payrate"),
@@ -46,7 +50,7 @@ enum Vocabulary {
     ),
     (sense(.name, in: .people), "fullname displayname nickname"),
     (sense(.locality), "birthplace placeofbirth"),
-    (sense(.locality, in: .people, .money, .places), "postalcode postcode zipcode zip city town"),
+    (sense(.locality, in: .people, .money, .places), "postalcode postcode zipcode zip city town locality suburb"),
     (sense(.locality, in: .people, .writing, .places), "latitude longitude lat lng lon"),
     (
       sense(.device),
@@ -71,6 +75,7 @@ enum Vocabulary {
     (.money, "payment invoice transaction order account transfer refund payout charge ledger expense bill loan"),
     (.money, "payroll payslip purchase receipt donation deposit withdrawal wallet card claim"),
     (.writing, "note message journal diary journalentry diaryentry entry comment feedback chat mail email sms ticket"),
+    (.writing, "document letter conversation"),
     (.places, "address shipment delivery checkin"),
   ])
 
@@ -106,17 +111,29 @@ enum Vocabulary {
   static let harmlessKeys = set(
     "public pub publishable site idempotency idempotent cache dedup deduplication storage file object blob bucket image "
       + "asset partition shard sort foreign primary unique lock concurrency page sync cursor batch group thread")
+  static let storedFiles = set("attachment upload media document photo")
   /// Secret only beside a word of signing in, in their own name or their table's.
-  static let codes = set("key code seed value data nonce challenge verifier state")
+  static let codes = set("key code seed value data nonce challenge verifier state slug")
   static let signIns = set(
     "auth oauth authentication authorization token secret credential otp totp mfa factor session login password verification "
       + "verify confirm confirmation reset recovery backup activation invite invitation grant api access emergency")
   static let unsearchedSecrets = set("private secret signing encryption master ssh otp totp seed recovery backup")
 
+  /// Under one of these, two words with capitals are a person's name.
+  static let roles = set(
+    "signature signer sender recipient owner holder guest contact attendee customer patient payer spouse guardian")
+  /// These have an email address too, and their names are no secret.
+  static let organizations = set(
+    "company companie organization organisation team shop store vendor supplier brand site channel inbox list group "
+      + "project campaign template account location department workspace tenant manufacturer provider server")
+
   /// An image under one of these names is of a person, or of their papers.
   static let papers = set(
     "signature passport identity licence license selfie document scan receipt proof kyc contract")
   static let portraits = set("photo picture portrait")
+
+  /// What people write for others to read.
+  static let publications = set("description summary excerpt abstract lyric story storie post article page review")
 
   /// A date with one of these in its name is not a birth.
   static let events = set("hire hired start end created updated joined since from to until at on expiry death")

@@ -41,6 +41,20 @@ extension SampledText {
     return turns >= 3 && turns * 7 >= bytes.count
   }
 
+  /// A TypeID, such as `user_01h455vb4pex5vsknk084sn02q`, names a row in public. It starts with the time.
+  var isTypeID: Bool {
+    let id = bytes.suffix(26)
+    return bytes.dropLast(26).last == UInt8(ascii: "_") && id.starts(with: "01".utf8)
+      && id.allSatisfy { $0.isDigit || ($0.isLetter && !$0.isCapital) }
+  }
+
+  var isUUID: Bool {
+    let digits = bytes.filter { $0 != UInt8(ascii: "-") }
+    return digits.count == 32 && digits.allSatisfy { $0.isDigit || (97...102).contains($0 | 32) } && bytes.count == 36
+  }
+
+  var isLink: Bool { starts(withOneOf: ["https://", "http://"]) && !bytes.contains(32) }
+
   /// What a person is sent, and types in.
   var isShortCode: Bool {
     (4...24).contains(bytes.count) && bytes.allSatisfy { $0.isWordByte(or: "-") } && bytes.contains(where: \.isDigit)
@@ -73,7 +87,7 @@ extension SampledText {
       return true
     }
     let address = text
-    if address.hasPrefix("otpauth://") { return true }
+    if address.hasPrefix("otpauth://") || address.hasPrefix("https://hooks.") { return true }
     let query = address.drop { $0 != "?" }
     return (Self.hookMarks.contains { address.contains($0) } || Self.secretParameters.contains { query.contains($0) })
       && hasRandomPart

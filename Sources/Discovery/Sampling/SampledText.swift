@@ -48,6 +48,8 @@ struct SampledText {
   /// The kinds of the words inside a text, an array or a JSON document. Only formats that leave no doubt count.
   var embeddedKinds: [DataKind] {
     if holdsPrivateKey || links.contains(where: \.isSecretLink) { return [.token] }
+    let lines = bytes.split(separator: UInt8(ascii: "\n"))
+    if lines.count > 1, lines.contains(where: { SampledText($0)?.isAddress == true }) { return [.address] }
     let words = bytes.split { $0 <= 32 || #"",;:<>()[]{}'="#.utf8.contains($0) }
     return words.filter { $0.count >= 6 && $0.count < bytes.count }.compactMap { word in
       guard let text = SampledText(word.last == UInt8(ascii: ".") ? word.dropLast() : word) else { return nil }
@@ -55,8 +57,21 @@ struct SampledText {
     }
   }
 
-  /// What follows each `name:` or `name=` in a document, a connection string or a list of settings.
-  var labelledValues: [(label: String, value: SampledText)] {
+  /// The values in a document, a connection string, a list of settings or a spreadsheet, with their names.
+  var labelledValues: [(label: String, value: SampledText)] { assignments + firstRowOfCSV }
+
+  private var firstRowOfCSV: [(label: String, value: SampledText)] {
+    let rows = bytes.split(separator: UInt8(ascii: "\n"), maxSplits: 2).prefix(2).map {
+      $0.split(separator: UInt8(ascii: ","), omittingEmptySubsequences: false)
+    }
+    guard rows.count == 2, rows[0].count > 2, rows[0].count == rows[1].count else { return [] }
+    return zip(rows[0], rows[1]).compactMap { label, cell in
+      SampledText(cell).map { (String(decoding: label, as: UTF8.self), $0) }
+    }
+  }
+
+  /// What follows each `name:` or `name=`.
+  private var assignments: [(label: String, value: SampledText)] {
     func isPadding(_ byte: UInt8) -> Bool { #" "'\>"#.utf8.contains(byte) }
     return bytes.indices.filter { ":=".utf8.contains(bytes[$0]) }.compactMap { sign in
       let label = bytes[..<sign].reversed().drop(while: isPadding).prefix { $0.isWordByte(or: "_-") }.reversed()
@@ -69,10 +84,10 @@ struct SampledText {
   var isFlag: Bool {
     shape.utf8.count <= 5 && ["0", "1", "t", "f", "y", "n", "true", "false", "yes", "no"].contains(text)
   }
-  /// Names and titles have capitals, and sentences mostly do not.
-  var isProse: Bool { bytes.split(separator: 32).count { $0.allSatisfy { $0.isLetter && !$0.isCapital } } >= 4 }
   /// As is what a column holds in place of a count, a limit or a time.
   var isNumber: Bool { !digits.isEmpty && hasShape(madeOf: "9.-") }
+
+  var mayBePhone: Bool { (7...15).contains(digits.count) && hasShape(madeOf: "9+()- ") }
 
   /// Of a date that has no time of day.
   var year: Int? {

@@ -26,6 +26,14 @@ public final class EncryptionKey: Sendable {
     self.id = KeyID(bytes: id)
   }
 
+  /// For a key whose id has been derived before.
+  init(copying bytes: UnsafeRawBufferPointer, id: KeyID, earlier: [EncryptionKey]) {
+    secret = SecretBytes(count: Self.size)
+    secret.withBytes { $0.copyMemory(from: bytes) }
+    self.id = id
+    self.earlier = earlier
+  }
+
   /// Makes a random key. Keep a copy: what it seals cannot be read without it.
   public static func generate() throws -> EncryptionKey {
     try FieldCryptoError.translating { try EncryptionKey(filledBy: RandomBytes.fill) }

@@ -9,7 +9,9 @@ struct InitReport {
 
   var lines: [String] {
     let fields = columns(.listed, .encrypted)
-    let blocked = columns(.blocked).map { [name(of: $0), $0.blocker?.message ?? $0.reason] }
+    let blocked = columns(.blocked).map {
+      [name(of: $0), String(($0.blocker?.message ?? $0.reason).trimmingPrefix(name(of: $0) + " "))]
+    }
     let examined = "Examined \(policy.tablesExamined.counting("table"))"
     let head =
       fields.isEmpty

@@ -39,11 +39,17 @@ struct PlanReport {
     rows.append(["rows", "\(table.rowsLeft.grouped) of \(table.rows.grouped) left, in \(batches)"])
     let sql = table.changes.flatMap { change in
       ["-- lock: \(change.lock)\(change.seconds.map { " (\($0.roughSeconds))" } ?? "")"]
-        + (change.statements + change.followUp).flatMap { ($0.hasSuffix(";") ? $0 : $0 + ";").indented(by: "") }
+        + (change.statements + change.followUp).flatMap(outline)
     }
     rows += sql.enumerated().map { [$0 == 0 ? "schema" : "", $1] }
     if let seconds = table.scrubSeconds { rows.append(["scrub", "locks it for \(seconds.roughSeconds)"]) }
     return Section.titled(table.table, Section.columns(rows))
+  }
+
+  /// The body of a trigger or a view would bury the rest.
+  private func outline(of statement: String) -> [String] {
+    let lines = (statement.hasSuffix(";") ? statement : statement + ";").indented(by: "")
+    return lines.count <= 3 ? lines : [lines[0], "  … \(lines.count - 1) more lines; --json has them all"]
   }
 
   private func notes(on field: Plan.Field) -> String {

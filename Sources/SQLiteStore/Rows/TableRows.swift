@@ -79,14 +79,15 @@ final class TableRows: RowAccess {
 
   func submit(next: Page?) throws -> Bool {
     guard let (batch, reading, checkpoint) = staged.take() else { return true }
-    try lock()
-    try requireUnchanged(batch, since: reading)
     // Large values are held in memory one page at a time.
-    guard let next, ownsTransaction, batch.bytes.count <= Page.byteLimit else {
+    guard let next, ownsTransaction || connection.depth == 0, batch.bytes.count <= Page.byteLimit else {
+      try lock(ifUnchanged: batch, since: reading)
       try write(batch, rowids: reading.rowids, checkpoint: checkpoint)
       return true
     }
+    // Read before the lock is taken, so that it fills the turn that is left to other writers.
     ahead = try fill(spare, with: next)
+    try lock(ifUnchanged: batch, since: reading)
     submitted.swapContents(with: batch)
     writing.start { try self.write(self.submitted, rowids: reading.rowids, checkpoint: checkpoint) }
     return false
@@ -165,10 +166,11 @@ final class TableRows: RowAccess {
   }
 
   /// Most of what others write is elsewhere, so the page is compared, unless the edits rest on more than its rows.
-  private func requireUnchanged(_ batch: RowBatch, since reading: Reading) throws {
+  private func lock(ifUnchanged batch: RowBatch, since reading: Reading) throws {
+    try lock()
     if try withDataVersion({ $0 == reading.dataVersion }) { return }
-    if !selection.restsOnOtherTables, try fill(spare, with: reading.page).rowids == reading.rowids,
-      spare.hasSameRows(as: batch)
+    if !selection.restsOnOtherTables, try fill(submitted, with: reading.page).rowids == reading.rowids,
+      submitted.hasSameRows(as: batch)
     {
       return
     }

@@ -28,12 +28,13 @@ struct FrameworkTests {
       engine,
       """
       CREATE TABLE django_migrations (id integer PRIMARY KEY, app text, name text);
-      CREATE TABLE auth_user (id integer PRIMARY KEY, email text);
+      CREATE TABLE auth_user (id integer PRIMARY KEY, email text, password text);
       """)
     let found = try app.discover()
     #expect(found["auth_user.email"]?["blocker"]["code"] == "framework_schema")
+    #expect(found["auth_user.password"]?["status"] == "skipped")
     #expect(found["people.phone"]?["model"].items == ["phone = encrypted(models.TextField(...))"])
-    #expect(try app.folder.text("migrator.yaml").contains("# A table of Django's own."))
+    #expect(try app.folder.text("migrator.yaml").contains("# A table of Django's own,"))
     #expect(try columnsAfterARun(in: app) == ["id", "email", "phone", "email_bidx"])
   }
 
@@ -53,6 +54,19 @@ struct FrameworkTests {
     #expect(try app.discover().verdicts == ["people.email": "email", "people.phone": "phone"])
     #expect(try columnsAfterARun(in: app) == ["id", "email", "phone", "emailHash"])
     #expect(try app.text("SELECT email FROM people WHERE id = 1").hasPrefix("v1.aesgcm256."))
+  }
+
+  @Test func prismasDocumentsKeepTheirType() throws {
+    let app = try workspace(
+      .postgres,
+      """
+      CREATE TABLE _prisma_migrations (id text PRIMARY KEY); DROP TABLE people;
+      CREATE TABLE calls (id integer PRIMARY KEY, body jsonb);
+      INSERT INTO calls VALUES (1, '{"to": {"email": "hush@example.com"}}'), (2, '["hush@example.org"]');
+      """)
+    #expect(try app.discover().verdicts == ["calls.body": "email"])
+    try app.migrator("run")
+    #expect(try app.lines("SELECT DISTINCT pg_typeof(body), body::text LIKE '%hush%' FROM calls") == ["jsonb|f"])
   }
 
   @Test(arguments: Engine.allCases) func laravelIsKnownByItsBatches(_ engine: Engine) throws {

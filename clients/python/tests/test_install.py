@@ -24,8 +24,8 @@ def run(*command: str | Path, folder: Path) -> str:
     return subprocess.run(command, cwd=folder, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-@pytest.mark.parametrize("source", ["folder", "wheel", "git"])
-def test_pip_installs_it(tmp_path: Path, source: str) -> None:
+def install(source: str, tmp_path: Path) -> Path:
+    """Return the folder that it is installed in."""
     repository, site = tmp_path / "repository", tmp_path / "site"
     requirement: str | Path = repository / "clients/python"
     shutil.copytree(PACKAGE, requirement, ignore=shutil.ignore_patterns("tests", "build", "*.egg-info", ".*_cache"))
@@ -40,4 +40,10 @@ def test_pip_installs_it(tmp_path: Path, source: str) -> None:
     run(
         sys.executable, "-m", "pip", "install", *OFFLINE, "--no-compile", "--target", site, requirement, folder=tmp_path
     )
+    return site
+
+
+@pytest.mark.parametrize("source", ["folder", "wheel", "git"])
+def test_pip_installs_it(tmp_path: Path, source: str) -> None:
+    site = install(source, tmp_path)
     assert Path(run(sys.executable, "-c", USE, folder=site).strip()).is_relative_to(site)
