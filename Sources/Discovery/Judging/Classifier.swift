@@ -135,7 +135,7 @@ struct Classifier {
     if name.suggestsSecret(in: tableName), most({ $0.isRandom || ($0.isShortCode && !name.words.contains("key")) }) {
       return .token
     }
-    if name.words == ["id"], tableName.hasWord(in: ["session"]),
+    if ["id", "sessionid"].contains(name.joined), tableName.hasWord(in: ["session"]),
       most({ $0.isRandom && $0.bytes.count >= 32 && !$0.isUUID })
     {
       return .token
@@ -149,14 +149,14 @@ struct Classifier {
   }
 
   private func mayNamePeople(_ name: Name) -> Bool {
-    guard name.joined == "name" else { return name.hasWord(in: Vocabulary.roles) }
-    return topics.contains(.people) && !tableName.hasWord(in: Vocabulary.organizations)
+    guard name.joined == "name" else { return name.hasWord(in: Vocabulary.roles) || (name.joined == "authorname" && isAboutUsers) }
+    return !topics.isDisjoint(with: [.people, .money]) && !tableName.hasWord(in: Vocabulary.organizations)
   }
 
   private var isAboutUsers: Bool {
     topics.contains(.people)
       || (table.columns.map(name) + [tableName]).contains {
-        $0.hasWord(in: ["user", "session", "login", "visit", "audit"])
+        $0.hasWord(in: ["user", "session", "login", "visit", "audit", "contact"])
       }
   }
 

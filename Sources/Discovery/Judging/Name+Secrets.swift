@@ -7,7 +7,7 @@ extension Name {
     else { return false }
     if hasWord(in: Vocabulary.secrets) { return true }
     // Many things have a key or a code. A key with a name of its own is mostly a service's.
-    if words.dropFirst().contains("key") { return true }
+    if words.count > 1, words.contains("key") { return true }
     if words == ["key"] { return !table.hasWord(in: Vocabulary.harmlessKeys.union(Vocabulary.storedFiles)) }
     return Vocabulary.codes.contains(last) && (hasWord(in: Vocabulary.signIns) || table.isAboutSigningIn)
   }

@@ -37,7 +37,7 @@ enum Vocabulary {
     ),
     (
       sense(.token),
-      "webhookurl hookurl totpkey otpkey authkey appkey masterkey sshkey privkey streamkey connectionstring dsn"
+      "sessionpayload webhookurl hookurl totpkey otpkey authkey appkey masterkey sshkey privkey streamkey connectionstring dsn"
     ),
     (sense(.health), "diagnosis diagnoses allergy medication prescription symptom bloodtype disability"),
     (sense(.health), "medicalhistory medicalrecord medicalcondition mrn"),
@@ -66,6 +66,7 @@ enum Vocabulary {
     (sense(.note, in: .writing), "body content text message subject title"),
     (sense(nil), "automobile paramount releasenote footnote loadbalance whitebalance webaddress serveraddress"),
     (sense(nil), "hostaddress baseaddress memoryaddress bindaddress listenaddress contractaddress pagetoken"),
+    (sense(nil), "imapaddress smtpaddress proxyaddress publiccomment publicnote"),
   ])
 
   static let tables: [String: Topic] = index([
@@ -73,7 +74,7 @@ enum Vocabulary {
     (.people, "subscriber applicant candidate lead donor driver passenger resident owner profile recipient buyer"),
     (.people, "attendee participant visitor volunteer worker doctor child children beneficiary friend cardholder"),
     (.money, "payment invoice transaction order account transfer refund payout charge ledger expense bill loan"),
-    (.money, "payroll payslip purchase receipt donation deposit withdrawal wallet card claim"),
+    (.money, "payroll payslip purchase receipt donation deposit withdrawal wallet card bankcard claim"),
     (.writing, "note message journal diary journalentry diaryentry entry comment feedback chat mail email sms ticket"),
     (.writing, "document letter conversation"),
     (.places, "address shipment delivery checkin"),
@@ -93,10 +94,10 @@ enum Vocabulary {
 
   /// A name that starts with one of these asks a question about the data, or counts it.
   static let questions = set(
-    "is has have can should allow show hide use send notify require requires num count max min")
+    "is has have can should allow show hide use send notify require requires must needs force num count max min")
 
   /// Names that say nothing without their table's.
-  static let generic = set("number no num value key code data")
+  static let generic = set("number no num value key code data payload")
 
   /// A column whose name ends in one of these holds something made from a secret, and not the secret.
   static let digests = set("hash hashed digest salt bcrypt")

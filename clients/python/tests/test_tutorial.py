@@ -84,7 +84,7 @@ def test_each_command_prints_what_the_tutorial_shows(reader: Reader) -> None:
             printed = reader.enter(command)
             pattern = "".join("(?:.*\n)*" if line == "…" else re.escape(line) + "\n" for line in shown)
             assert re.fullmatch(pattern, printed), f"{command}\n{printed}"
-    stored = b"".join(file.read_bytes() for file in reader.folder.glob("db.sqlite3*"))
+    stored = b"".join(file.read_bytes() for file in reader.folder.glob("db.sqlite3*") if file.is_file())
     assert b"AES-GCM-256" in stored
     assert b"asthma" not in stored
     assert b"@example.com" not in stored
