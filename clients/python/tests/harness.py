@@ -16,6 +16,7 @@ from migrator_fields.columns import Engine
 
 KEY = "AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8="
 NEW_KEY = "ICEiIyQlJicoKSorLC0uLzAxMjM0NTY3ODk6Ozw9Pj8="
+LOOKUP_KEY = "897375fc5fe2831269d3658759f8c30f59d6ee0ca71f6c49f28f590324d455a1"
 PACKAGE = Path(__file__).parent.parent
 
 
@@ -51,7 +52,7 @@ class Database:
         self.policy_path.write_text(yaml.safe_dump({"version": 1, "database": self.url, "tables": tables}))
 
     def policy(self, **options: Any) -> Policy:
-        return Policy.load(self.policy_path, key=KEY, **options)
+        return Policy.load(self.policy_path, **{"key": KEY} | options)
 
     def migrator(self, *arguments: str, key: str = KEY, stdin: str = "", expect: tuple[int, ...] = (0,)) -> str:
         done = subprocess.run(
@@ -69,6 +70,19 @@ class Database:
     def run(self) -> None:
         """Encrypt. The scrub takes most of a run's time, and concerns no client."""
         self.migrator("run", "--no-scrub")
+
+    def rotate(self) -> None:
+        """Move from KEY to NEW_KEY."""
+        (self.folder / "new.key").touch(0o600)
+        (self.folder / "new.key").write_text(NEW_KEY)
+        self.migrator("rotate", "--new-key-file", "new.key", "--no-scrub")
+
+    def add_role(self, table: str) -> str:
+        """Return a Postgres role that may use one table, and not the state."""
+        role = f"{self.name}_app"
+        self.query(f"CREATE ROLE {role} LOGIN")
+        self.query(f"GRANT ALL ON {table}, {table}_id_seq TO {role}")
+        return role
 
     @property
     def django(self) -> dict[str, Any]:

@@ -1,7 +1,10 @@
 """Django's queries and writes on a table that holds both forms."""
 
+import sqlite3
+import threading
 import uuid
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from pathlib import Path
@@ -12,15 +15,15 @@ import pytest
 from django.conf import settings
 from django.core import serializers
 from django.core.exceptions import ValidationError
-from django.db import DataError, IntegrityError, connection, connections, models
+from django.db import DataError, IntegrityError, connection, connections, models, transaction
 from django.db.models import Count, F, Max, Q, Subquery
 from django.db.models.functions import Lower
 from django.forms import modelform_factory
 from django.test import override_settings
 from django.test.utils import CaptureQueriesContext, isolate_apps
 
-from harness import Database, is_sealed
-from migrator_fields import DamagedError, PlaintextError, PolicyError, UnsupportedError
+from harness import LOOKUP_KEY, NEW_KEY, Database, is_sealed
+from migrator_fields import DamagedError, InvalidKeyError, PlaintextError, PolicyError, UnsupportedError
 from migrator_fields.django import encrypted
 
 settings.configure(TIME_ZONE="Asia/Tokyo", DEFAULT_AUTO_FIELD="django.db.models.AutoField", INSTALLED_APPS=["harness"])
@@ -331,3 +334,47 @@ def test_a_migration_fills_a_new_field_only_where_no_index_is_needed(database: D
         add("phone")
     add("note")
     assert list(map(is_sealed, database.column("SELECT note2 FROM people"))) == [True, True]
+
+
+@pytest.mark.parametrize(
+    ("database", "sees_state"), [("sqlite", True), ("postgres", True), ("postgres", False)], indirect=["database"]
+)
+def test_a_wrong_lookup_key_is_refused(database: Database, new: Any, *, sees_state: bool) -> None:
+    if not sees_state:
+        connection.settings_dict["USER"] = database.add_role("people")
+
+    def add_and_find(name: str, **keys: Any) -> None:
+        connection.close()
+        with override_settings(MIGRATOR_POLICY=database.policy(**keys)), transaction.atomic():
+            new.objects.create(email=f"{name}@example.com")
+            assert emails(new.objects.filter(email__in=["ada@example.com", f"{name}@example.com"])) == ["ada", name]
+
+    add_and_find("before")
+    database.run()
+    add_and_find("between")
+    database.rotate()
+    with override_settings(MIGRATOR_POLICY=database.policy(key=NEW_KEY)):
+        assert new.objects.get(pk=1).email == "ada@example.com"
+        for attempt in [
+            lambda: new.objects.filter(email="ada@example.com").exists(),
+            lambda: new.objects.create(email="ada@example.com"),
+            lambda: new.objects.bulk_create([new(email="ada@example.com")]),
+            lambda: new.objects.filter(pk=2).update(email="ada@example.com"),
+        ]:
+            with pytest.raises(InvalidKeyError, match="keys export --lookup"):
+                attempt()
+    add_and_find("later", key=NEW_KEY, lookup_key=LOOKUP_KEY)
+    database.migrator("verify", key=NEW_KEY)
+
+
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+def test_a_first_write_still_waits_for_the_lock(database: Database, new: Any) -> None:
+    database.run()
+    connection.close()
+    with closing(sqlite3.connect(database.url, check_same_thread=False)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        release = threading.Timer(0.3, other.rollback)
+        release.start()
+        with transaction.atomic():
+            new.objects.create(email="cy@example.com")
+        release.join()

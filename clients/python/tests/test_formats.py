@@ -8,7 +8,7 @@ from typing import Any
 
 import pytest
 
-from harness import KEY, NEW_KEY, PACKAGE, is_sealed
+from harness import KEY, LOOKUP_KEY, NEW_KEY, PACKAGE, is_sealed
 from migrator_fields import (
     DamagedError,
     Field,
@@ -25,7 +25,6 @@ from migrator_fields import (
 FORMATS = (PACKAGE / "../../docs/formats.md").read_text()
 EMAIL, BY_ROW, UNBOUND, PADDED = re.findall(r'^\{"v":1,.*\}$', FORMATS, re.MULTILINE)[:4]
 ADA_INDEX = "8a00d30b7db0b65628045e27f1641a8e5d91d14191428f78b43c691dc455a254"
-LOOKUP_KEY = "897375fc5fe2831269d3658759f8c30f59d6ee0ca71f6c49f28f590324d455a1"
 
 
 class Fields:
@@ -36,6 +35,7 @@ class Fields:
         table, column = name.split(".")
         self.path.write_text(f"version: 1\ntables: {{{table}: {{fields: {{{column}: {options}}}}}}}")
         arguments.setdefault("key", KEY)
+        arguments.setdefault("lookup_key", LOOKUP_KEY)
         return Policy.load(self.path, **arguments).field(name)
 
 
@@ -170,9 +170,18 @@ def test_a_rotation_needs_only_the_environment(field: Fields, monkeypatch: pytes
     assert field(key=None).open(EMAIL) == "ada@example.com"
     assert field(key=NEW_KEY, earlier_keys=[]).open(field(key=None).seal("a")) == "a"
     with pytest.raises(InvalidKeyError, match="MIGRATOR_LOOKUP_KEY"):
-        field(key=None).index("ada@example.com")
+        field(key=None, lookup_key=None).index("ada@example.com", may_derive_key=True)
     monkeypatch.setenv("MIGRATOR_LOOKUP_KEY", LOOKUP_KEY)
-    assert field(key=None).index("ada@example.com") == ADA_INDEX
+    assert field(key=None, lookup_key=None).index("ada@example.com") == ADA_INDEX
+
+
+def test_a_field_alone_does_not_guess_its_lookup_key(field: Fields) -> None:
+    email = field(lookup_key=None)
+    for call in (email.index, email.store):
+        with pytest.raises(InvalidKeyError, match="keys export --lookup"):
+            call("ada@example.com")
+    assert email.index("ada@example.com", may_derive_key=True) == ADA_INDEX
+    assert is_sealed(field("{}", lookup_key=None).store("ada@example.com").value)
 
 
 def test_no_message_or_repr_holds_a_key_or_a_value(field: Fields) -> None:

@@ -1,12 +1,14 @@
 """The policy reader, held to what the binary makes of the same file."""
 
+import json
 import re
 from pathlib import Path
 
 import pytest
+from cryptography.fernet import Fernet
 
-from harness import KEY, PACKAGE, Database
-from migrator_fields import Policy, PolicyError
+from harness import KEY, LOOKUP_KEY, PACKAGE, Database
+from migrator_fields import Policy, PolicyError, rules
 
 SHAPES = """\
 ---
@@ -45,7 +47,7 @@ def test_every_shape_is_read_as_the_binary_reads_it(tmp_path: Path, encoding: st
     database.policy_path.write_text(SHAPES, encoding, newline=newline)
     database.migrator("run", "--no-scrub", "--database", database.url)
 
-    policy = database.policy(plaintext="refuse")
+    policy = database.policy(plaintext="refuse", lookup_key=LOOKUP_KEY)
     for name in [f"people.{each}" for each in ("no", "2024", "null", "merged", "undone")] + [
         "notes.body",
         "notes.phone",
@@ -74,7 +76,7 @@ def test_a_renamed_field_keeps_its_first_context(database: Database) -> None:
     database.write_policy(
         {"people": {"renamed_from": "users", "fields": {"email": {"lookup": {}, "renamed_from": "mail"}}}}
     )
-    field = database.policy().field("people.email")
+    field = database.policy(lookup_key=LOOKUP_KEY).field("people.email")
     database.query(
         "INSERT INTO people (id, email, email_bidx, encryption_version) VALUES (2, ?, ?, 1)",
         field.seal("bob"),
@@ -90,6 +92,9 @@ def test_a_renamed_field_keeps_its_first_context(database: Database) -> None:
         ("tables: {t: {fields: {a: {format: lockbox}}}}", "format: lockbox"),
         ("format: prisma\ntables: {t: {fields: [a]}}", "format: prisma"),
         ("tables: {t: {fields: {a: {paths: [$.b]}}}}", "`paths`"),
+        ("tables: {t: {fields: {a: {format: fernet, key_from: OLD}}}}", "format: fernet"),
+        ("tables: {t: {fields: {a: {key_from: OLD}}}}", "has `key_from`"),
+        ("keychain: {service: s}\npreferences: {p: {secrets: {path: $.a, account: a}}}", "does not list t.a"),
         ("tables: {t: {key_per: owner, fields: [a]}}", "`key_per`"),
         ("tables: {t: {record: {into: r}, fields: [a]}}", "`record`"),
         ("key_per_tier: true\ntables: {t: {fields: [a]}}", "`key_per_tier`"),
@@ -120,3 +125,48 @@ def test_the_example_policies_load() -> None:
     for path in paths:
         with pytest.raises(PolicyError, match="does not list"):
             Policy.load(path).field("no.such")
+
+
+def test_the_keys_are_those_of_the_schema() -> None:
+    schema = json.loads((PACKAGE / "../../policies/schema.json").read_text())
+    assert schema["properties"].keys() == rules._POLICY_KEYS  # noqa: SLF001
+    assert schema["definitions"]["table"]["properties"].keys() == rules._TABLE_KEYS  # noqa: SLF001
+    assert schema["definitions"]["field"]["properties"].keys() == rules._FIELD_KEYS  # noqa: SLF001
+
+
+def test_a_field_is_refused_while_it_has_from(database: Database, monkeypatch: pytest.MonkeyPatch) -> None:
+    old_key = Fernet.generate_key()
+    monkeypatch.setenv("OLD_KEY", old_key.decode())
+    database.query("CREATE TABLE t (id integer PRIMARY KEY, a text, b text)")
+    database.query("INSERT INTO t VALUES (1, ?, 'bob')", Fernet(old_key).encrypt(b"ada").decode())
+    database.write_policy({"t": {"fields": {"a": {"from": {"format": "fernet", "key_from": "OLD_KEY"}}, "b": {}}}})
+    with pytest.raises(PolicyError, match="has `from`"):
+        database.policy().field("t.a")
+    database.run()
+    assert database.policy().field("t.b").open(*database.column("SELECT b FROM t")) == "bob"
+    database.write_policy({"t": {"fields": ["a", "b"]}})
+    database.run()
+    assert database.policy().field("t.a").open(*database.column("SELECT a FROM t")) == "ada"
+
+
+@pytest.mark.parametrize(
+    ("database", "location"),
+    [
+        ("postgres", "dbname={name} host={host} user=postgres"),
+        ("postgres", " user = postgres host={host} dbname={name}"),
+        ("postgres", "postgres+psycopg://postgres@/{name}?host={host}"),
+        ("sqlite", "hosts=app.sqlite"),
+    ],
+    indirect=["database"],
+)
+def test_the_engine_is_the_one_that_the_binary_opens(database: Database, location: str) -> None:
+    written = location.format(**vars(database))
+    if database.engine == "sqlite":
+        database.url = str(database.folder / written)
+    database.query("CREATE TABLE t (id integer PRIMARY KEY, a double precision)")
+    database.query("INSERT INTO t VALUES (1, 100.0)")
+    database.policy_path.write_text(
+        f"version: 1\ndatabase: '{written}'\ntables: {{t: {{fields: [a: {{lookup: true, pad: true}}]}}}}"
+    )
+    database.run()
+    assert database.column("SELECT a_bidx FROM t") == [database.policy(lookup_key=LOOKUP_KEY).field("t.a").index(100.0)]

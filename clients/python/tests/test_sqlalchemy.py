@@ -12,8 +12,8 @@ import sqlalchemy as sa
 from sqlalchemy import orm
 from sqlalchemy.dialects import postgresql, sqlite
 
-from harness import Database, is_sealed
-from migrator_fields import PlaintextError, Policy, UnsupportedError
+from harness import KEY, LOOKUP_KEY, NEW_KEY, Database, is_sealed
+from migrator_fields import InvalidKeyError, PlaintextError, Policy, UnsupportedError
 from migrator_fields.sqlalchemy import Encrypted
 
 
@@ -160,6 +160,7 @@ def test_searches_cover_both_forms(database: Database, session: orm.Session, new
 
 def test_what_ciphertext_cannot_answer_raises(database: Database, session: orm.Session, new: Any) -> None:
     insert: Any = sqlite.insert if database.engine == "sqlite" else postgresql.insert
+    other = orm.aliased(new)
     misuses: list[Callable[[], Any]] = [
         lambda: sa.select(new).where(new.email.like("a%")),
         lambda: sa.select(new).where(new.points > 1),
@@ -173,6 +174,20 @@ def test_what_ciphertext_cannot_answer_raises(database: Database, session: orm.S
         lambda: sa.select(new).order_by(new.email),
         lambda: sa.select(new).order_by(sa.desc(new.email)),
         lambda: sa.select(new.id).order_by("email"),
+        lambda: sa.select(new.id).order_by(sa.desc("phone")),
+        lambda: sa.select(new.id).order_by(sa.desc("points")),
+        lambda: sa.select(new.id).order_by(sa.asc("points").nulls_last()),
+        lambda: sa.select(new.id).order_by(sa.column("points")),
+        lambda: sa.select(new.points.label("score")).order_by(sa.desc("score")),
+        lambda: sa.select(new.id, sa.func.rank().over(order_by="points")),
+        lambda: sa.select(new.id, sa.func.rank().over(partition_by="points")),
+        lambda: sa.select(new.id, sa.func.rank(1).within_group("points")),
+        lambda: sa.select(sa.func.count()).select_from(new).group_by("points"),
+        lambda: sa.select(sa.func.count()).where(new.team == 1).group_by("points"),
+        lambda: sa.select(sa.func.count()).select_from(sa.select(new).subquery()).group_by("points"),
+        lambda: sa.select(sa.literal(1)).join_from(new, other, new.id == other.id).order_by(sa.desc("points")),
+        lambda: sa.select(sa.select(new.id).order_by(sa.desc("points")).limit(1).subquery()),
+        lambda: sa.union_all(sa.select(new.points), sa.select(new.points)).order_by(sa.desc("points")),
         lambda: sa.select(new.email).group_by(new.email),
         lambda: sa.select(new.email).distinct(),
         lambda: sa.union(sa.select(new.email), sa.select(new.email)),
@@ -288,5 +303,58 @@ def test_relationships_load_encrypted_columns(database: Database, session: orm.S
     for load in (orm.lazyload, orm.joinedload, orm.selectinload, orm.subqueryload):
         session.expunge_all()
         query = sa.select(team).where(team.members.any(new.email == "bob@x.org")).options(load(team.members))
-        found = session.scalars(query.order_by(team.id).limit(1)).unique().one()
+        found = session.scalars(query.order_by(sa.desc("id")).limit(1)).unique().one()
         assert {member.email for member in found.members} == {"ada@x.org", "bob@x.org"}
+    with pytest.raises(UnsupportedError):
+        session.execute(sa.select(team).join(team.members).order_by(sa.desc("points")))
+
+
+def test_a_plain_column_may_be_named_by_a_string(session: orm.Session, new: Any) -> None:
+    assert session.scalars(sa.select(new).order_by(sa.desc("id"))).first().email == "bob@x.org"
+    assert session.scalar(sa.select(sa.func.count()).select_from(new).group_by("team")) == 2
+    inner = sa.select(new.id.label("points")).subquery()
+    assert session.scalars(sa.select(inner).order_by(sa.desc("points"))).all() == [2, 1]
+
+
+@pytest.mark.parametrize(
+    ("database", "sees_state"), [("sqlite", True), ("postgres", True), ("postgres", False)], indirect=["database"]
+)
+@pytest.mark.usefixtures("new")
+def test_a_wrong_lookup_key_is_refused(database: Database, *, sees_state: bool) -> None:
+    url = sa.make_url(database.sqlalchemy)
+    engine = sa.create_engine(
+        url if sees_state else url.set(username=database.add_role("people")), poolclass=sa.NullPool
+    )
+
+    def add_and_find(name: str, **keys: Any) -> None:
+        model = make_model(database.policy(**keys))
+        with orm.Session(engine) as session:
+            session.add(model(email=f"{name}@x.org"))
+            assert emails(session, model, model.email.in_(["ada@x.org", f"{name}@x.org"])) == ["ada", name]
+
+    def refuse(**keys: Any) -> None:
+        model = make_model(database.policy(plaintext="refuse", **keys))
+        with orm.Session(engine) as session:
+            for statement in [
+                sa.select(model).where(model.email == "ada@x.org"),
+                sa.select(model).options(orm.with_loader_criteria(model, model.email == "ada@x.org")),
+                sa.insert(model).values(email="ada@x.org"),
+                sa.insert(model).values([{"email": "ada@x.org"}, {"email": "bob@x.org"}]),
+                sa.update(model).where(model.id == 2).values(email="ada@x.org"),
+            ]:
+                with pytest.raises(InvalidKeyError, match="keys export --lookup"):
+                    session.execute(statement)
+            session.add_all([model(email="ada@x.org"), model(email="bob@x.org")])
+            with pytest.raises(InvalidKeyError):
+                session.commit()
+
+    add_and_find("before")
+    database.run()
+    add_and_find("between")
+    refuse(key=NEW_KEY)
+    database.rotate()
+    refuse(key=NEW_KEY)
+    if sees_state:
+        refuse(key=NEW_KEY, lookup_key=KEY)
+    add_and_find("later", key=NEW_KEY, lookup_key=LOOKUP_KEY)
+    database.migrator("verify", key=NEW_KEY)

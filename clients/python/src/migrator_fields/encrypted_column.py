@@ -28,7 +28,10 @@ class Sought:
 
 @dataclass(frozen=True)
 class EncryptedColumn:
-    """Takes and gives values as a driver would for the column before it was encrypted."""
+    """Takes and gives values as a driver would for the column before it was encrypted.
+
+    What `write` and `seek` return may reach a database only once a `LookupKeyCheck` has passed there.
+    """
 
     field: Field
     column: Column
@@ -49,7 +52,7 @@ class EncryptedColumn:
             plaintext = self.column.spell(value)
         except UnfitValueError as error:
             raise UnfitValueError(f"{self.field.name}: {error}") from None
-        stored = self.field.store(plaintext)
+        stored = self.field.store(plaintext, may_derive_key=True)
         if isinstance(stored.value, Plaintext):
             parameter = self.column.parameter(plaintext)
             # Text that passes for ciphertext would make its row unreadable, or be opened as somebody else's value.
@@ -63,7 +66,7 @@ class EncryptedColumn:
         sought = Sought([], [])
         for value in values:
             for plaintext in [] if value is None else self.column.spellings(value):
-                if not self.field.keeps(plaintext) and (index := self.field.index(plaintext)):
+                if not self.field.keeps(plaintext) and (index := self.field.index(plaintext, may_derive_key=True)):
                     sought.indexes.append(index)
                 if self.field.switches.accepts_plaintext or self.field.keeps(plaintext):
                     sought.plaintexts.append(self.column.parameter(plaintext))

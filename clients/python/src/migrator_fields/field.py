@@ -7,8 +7,8 @@ from typing import Any, overload
 
 from . import blind_index, envelope
 from .columns import Engine, spell_alone
-from .errors import PlaintextError, UnsupportedError
-from .keys import Keys
+from .errors import InvalidKeyError, PlaintextError, UnsupportedError
+from .keys import LOOKUP_KEY_ADVICE, Keys
 from .plaintext import Plaintext
 from .rules import Rules
 from .switches import Switches
@@ -35,7 +35,7 @@ class Field:
         self.name = rules.name
         self.rules = rules
         self.switches = switches
-        self._keys = keys
+        self.keys = keys
         self._engine = engine
 
     def __repr__(self) -> str:
@@ -71,10 +71,13 @@ class Field:
         plaintext = spell_alone(value, self._engine, exactly=False)
         if self.keeps(plaintext):
             return ""
-        return envelope.seal(plaintext, self._place(row), self.rules.pad, self._keys)
+        return envelope.seal(plaintext, self._place(row), self.rules.pad, self.keys)
 
-    def index(self, value: object) -> str | None:
-        """Return the blind index of a value. None has none, nor has an empty string that is kept."""
+    def index(self, value: object, *, may_derive_key: bool = False) -> str | None:
+        """Return the blind index of a value. None has none, nor has an empty string that is kept.
+
+        The lookup key must have been given. `may_derive_key` is for a caller that checks it against the database.
+        """
         if self.rules.normalize is None:
             raise UnsupportedError(f"{self.name} cannot be searched: add `lookup: {{}}` to it in the policy")
         if value is None:
@@ -82,11 +85,16 @@ class Field:
         plaintext = spell_alone(value, self._engine, exactly=True)
         if self.keeps(plaintext):
             return None
+        if not self.keys.is_lookup_given and not may_derive_key:
+            raise InvalidKeyError(
+                f"{self.name} needs its lookup key, since a field alone cannot tell whether the key has been rotated: "
+                + LOOKUP_KEY_ADVICE
+            )
         return blind_index.index(plaintext.data, self.rules.normalize, self._index_key)
 
-    def store(self, value: object, *, row: object = None) -> Stored:
+    def store(self, value: object, *, row: object = None, may_derive_key: bool = False) -> Stored:
         """Return all that a write of this value sets, as MIGRATOR_WRITES has it."""
-        index = self.index(value) if self.index_column else None
+        index = self.index(value, may_derive_key=may_derive_key) if self.index_column else None
         return Stored(value if self.switches.writes_plaintext else self.seal(value, row=row), index, self.version)
 
     def unseal(self, stored: object, *, row: object = None) -> Plaintext | None:
@@ -94,7 +102,7 @@ class Field:
         if stored is None or (stored == "" and self.rules.keeps_empty):
             return None
         data = _bytes_of(stored)
-        plaintext = None if data is None else envelope.unseal(data, self._place(row), self._keys)
+        plaintext = None if data is None else envelope.unseal(data, self._place(row), self.keys)
         if plaintext is None and not self.switches.accepts_plaintext:
             raise PlaintextError(f"{self.name} holds plaintext: `migrator verify` names the rows")
         return plaintext
@@ -105,7 +113,7 @@ class Field:
 
     @cached_property
     def _index_key(self) -> bytes:
-        return blind_index.index_key(self._keys.lookup, self.rules.context)
+        return blind_index.index_key(self.keys.lookup, self.rules.context)
 
     def _place(self, row: object) -> envelope.Place:
         if self.rules.bind != "row":

@@ -13,6 +13,7 @@ from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 from .errors import InvalidKeyError
 
 KEY_SIZE = 32
+LOOKUP_KEY_ADVICE = "set MIGRATOR_LOOKUP_KEY or `lookup_key` to what `migrator keys export --lookup` prints"
 
 Key = str | bytes
 
@@ -64,20 +65,28 @@ class Keys:
         """Every key that opens values, by its id."""
         return {key_id(key): AESGCM(key) for key in [self._current, *self._earlier]}
 
+    @property
+    def is_lookup_given(self) -> bool:
+        """Whether the lookup key was given. One that is derived is right only until the first rotation."""
+        return self._given_lookup is not None
+
     @cached_property
     def lookup(self) -> bytes:
         """The key of the blind indexes, which a rotation leaves as it is."""
+        if self._given_lookup is not None:
+            return self._given_lookup
+        # It comes from the first data key. A wrong guess at which that was would find no rows, and raise nothing.
+        if len(self.ciphers) > 1:
+            raise InvalidKeyError(f"with more than one key, the lookup key must be given: {LOOKUP_KEY_ADVICE}")
+        return derive(self._current, "migrator lookup")
+
+    @cached_property
+    def _given_lookup(self) -> bytes | None:
         if self._lookup_key is not None:
             return parse_key(self._lookup_key, "`lookup_key`")
         if written := os.environ.get("MIGRATOR_LOOKUP_KEY"):
             return parse_key(written, "MIGRATOR_LOOKUP_KEY")
-        # It comes from the first data key. A wrong guess at which that was would find no rows, and raise nothing.
-        if len(self.ciphers) > 1:
-            raise InvalidKeyError(
-                "with more than one key, the lookup key must be given: "
-                "set MIGRATOR_LOOKUP_KEY or `lookup_key` to what `migrator keys export --lookup` prints"
-            )
-        return derive(self._current, "migrator lookup")
+        return None
 
     @cached_property
     def _current(self) -> bytes:

@@ -15,6 +15,10 @@ from .rules import Rules, Settings, read_fields, read_settings, without_schema
 from .switches import Switches
 
 _LARGEST_FILE = 1 << 20
+# The binary's own rule: a URL, perhaps with a driver's name as SQLAlchemy writes it, or libpq's `host=… dbname=…`.
+_POSTGRES_LOCATION = re.compile(
+    r" *(postgres(ql)?(\+.*)?://|(host|hostaddr|port|dbname|user|password|service|sslmode) *=)", re.DOTALL
+)
 
 
 class Policy:
@@ -71,6 +75,6 @@ def _engine(settings: Settings) -> Engine | None:
     written = settings["database"].name("`database`") if "database" in settings else ""
     expanded = re.sub(r"\$\{(\w+)\}", lambda found: os.environ.get(found[1]) or found[0], written)
     database = os.environ.get("MIGRATOR_DATABASE") or expanded
-    if database.startswith(("postgres:", "postgresql:", "postgresql+")):
+    if _POSTGRES_LOCATION.match(database):
         return "postgres"
     return "sqlite" if database and not database.startswith("${") else None

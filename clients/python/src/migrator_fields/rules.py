@@ -11,6 +11,7 @@ Settings = dict[str, Node]
 _INHERITED_KEYS = {"format", "encoding", "digest", "pad", "empty"}
 _INHERITED_KEYS |= {"container", "key_references", "derive", "use_tz", "cipher", "peer"}
 _POLICY_KEYS = _INHERITED_KEYS | {"version", "database", "batch_size", "encrypt", "tables", "key_per_tier"}
+_POLICY_KEYS |= {"preferences", "keychain"}
 _TABLE_KEYS = {
     "fields",
     "key",
@@ -23,9 +24,9 @@ _TABLE_KEYS = {
     "record",
     "first",
 }
-_LIBRARY_KEYS = {"encoding", "digest", "type", "deterministic", "downcase"}
+_LIBRARY_KEYS = {"encoding", "digest", "type", "deterministic", "downcase", "key_from"}
 _FIELD_KEYS = {"sensitivity", "bind", "foreign", "when", "lookup", "into", "renamed_from", "context", "checks"}
-_FIELD_KEYS |= _INHERITED_KEYS | _LIBRARY_KEYS | {"paths", "as"}
+_FIELD_KEYS |= _INHERITED_KEYS | _LIBRARY_KEYS | {"paths", "as", "from"}
 _TIERS = ("low", "medium", "high")
 _USUAL_PAD = 32
 _PADS = range(2, 65537)
@@ -61,13 +62,15 @@ def read_settings(root: Node) -> Settings:
     if version is None or version.integer != 1:
         raise (version or root).error("the policy must say `version: 1`")
     settings = root.mapping("the policy", _POLICY_KEYS)
-    if "tables" not in settings:
+    if "tables" not in settings and "preferences" not in settings:
         raise root.error("the policy lists no `tables`")
     return settings
 
 
 def read_fields(policy: Settings) -> Iterator[Rules]:
-    """Yield every field that a policy lists."""
+    """Yield every field that a policy lists. One for `preferences` has none."""
+    if "tables" not in policy:
+        return
     for name, node in policy["tables"].mapping("`tables`").items():
         table = node.mapping(f"table {name}", _TABLE_KEYS)
         if "fields" not in table:
@@ -137,6 +140,8 @@ def _refusal(column: str, policy: Settings, table: Settings, field: Settings) ->
         unsupported = [f"format: {format_name}"]
     if unsupported:
         return f"has `{min(unsupported)}`, which migrator_fields does not support"
+    if "from" in field:
+        return "has `from`, so it may hold ciphertext that would pass for plaintext: take `from` out after the run"
     # A twin that has become the field keeps the context of the plaintext column, and not its own former name.
     if "context" not in field and (_name(field, "renamed_from") or "").startswith(f"{column}_"):
         return "may have been renamed from its twin: give it the `context` that it was first encrypted under"

@@ -20,6 +20,7 @@ from migrator_fields.field import Field, Stored
 from migrator_fields.policy import Policy
 
 from .checks import check_constraints
+from .lookup_key import check_lookup_key
 from .lookups import LOOKUPS, SealedCol, UnsupportedQueryError
 
 if TYPE_CHECKING:
@@ -139,6 +140,8 @@ class EncryptedField(_Field):
         parameter = self._parameter(value, connection)
         if parameter is not None and self.get_internal_type().startswith("Positive") and parameter < 0:
             raise IntegrityError(f"{self} may not be negative")
+        if parameter is not None:
+            check_lookup_key(self.policy_field, connection)
         try:
             return self._column(connection).write(parameter)
         except UnfitValueError as error:
@@ -146,6 +149,7 @@ class EncryptedField(_Field):
 
     def seek(self, values: list[Any], connection: Any) -> Sought:
         """Return the forms in which these values may be stored."""
+        check_lookup_key(self.policy_field, connection)
         return self._column(connection).seek([self._parameter(value, connection) for value in values])
 
     def _column(self, connection: Any) -> EncryptedColumn:

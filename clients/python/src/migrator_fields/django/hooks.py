@@ -12,9 +12,11 @@ from typing import Any
 
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.base.operations import BaseDatabaseOperations
+from django.db.backends.signals import connection_created
 from django.db.models.signals import class_prepared
 
 from .companions import add_companions
+from .lookup_key import start_check
 from .reading import ReadingCompiler
 from .schema import CarefulSchemaEditor
 from .writing import InsertCompiler, UpdateCompiler
@@ -36,6 +38,7 @@ def install() -> None:
     BaseDatabaseOperations.compiler = compiler  # type: ignore[method-assign]
     BaseDatabaseWrapper.schema_editor = schema_editor  # type: ignore[method-assign]
     class_prepared.connect(add_companions)
+    connection_created.connect(start_check)
     if importlib.util.find_spec("_sqlite3"):
         _let_envelopes_past_sqlite_converters()
 

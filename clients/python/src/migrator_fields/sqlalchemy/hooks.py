@@ -5,6 +5,7 @@ from typing import Any
 from sqlalchemy import ClauseElement, Connection, Engine, Index, Insert, StatementLambdaElement, Table, Update, event
 
 from .companions import add_companions, mirror_index
+from .lookup_key import check_lookup_key
 from .misuse import refuse_misuse
 from .writing import Write
 
@@ -14,6 +15,7 @@ def install() -> None:
     event.listen(Table, "after_parent_attach", add_companions)
     event.listen(Index, "after_parent_attach", mirror_index)
     event.listen(Engine, "before_execute", _before_execute, retval=True)
+    event.listen(Engine, "before_cursor_execute", check_lookup_key, named=True)
 
 
 def _before_execute(connection: Connection, statement: Any, many: Any, one: Any, _options: Any) -> tuple[Any, Any, Any]:

@@ -3,6 +3,7 @@
 from typing import Any
 
 import sqlalchemy as sa
+from sqlalchemy.engine.default import StrCompileDialect
 from sqlalchemy.sql.visitors import HasTraverseInternals
 
 from migrator_fields.errors import UnsupportedError
@@ -41,14 +42,25 @@ def refuse_misuse(statement: Any) -> None:
 class _Walk:
     def __init__(self, statement: Any) -> None:
         self._top = getattr(statement, "element", statement)
-        self._seen: dict[int, Any] = {}
+        self._seen: dict[tuple[int, int], Any] = {}
+        # The innermost SELECT around what is being visited. It decides which column a name stands for.
+        self._select: Any = None
 
     def visit(self, element: Any) -> None:
-        if id(element) in self._seen or isinstance(element, AsStored | sa.TableClause):
-            return
-        self._seen[id(element)] = element
+        outer = self._select
+        if isinstance(element, sa.Select | sa.CompoundSelect):
+            self._select = element
+        place = (id(element), id(self._select))
+        if place not in self._seen and not isinstance(element, AsStored | sa.TableClause):
+            self._seen[place] = element
+            self._visit_new(element)
+        self._select = outer
+
+    def _visit_new(self, element: Any) -> None:
         if _is_encrypted(element):
             raise misuse(element.type)
+        if self._select is not None and (name := _name_in(element)):
+            _refuse_name(name, self._select)
         if isinstance(element, sa.Select | sa.CompoundSelect):
             self._visit_select(element)
         if isinstance(element, sa.UpdateBase):
@@ -67,12 +79,6 @@ class _Walk:
         selected = list(select.selected_columns)
         is_distinct = getattr(select, "_distinct", False) and not select._distinct_on
         is_set = isinstance(select, sa.CompoundSelect) and select.keyword.value != "UNION ALL"
-        # `order_by("email")` names a column with text.
-        named = {each.element for each in select._order_by_clauses + select._group_by_clauses if _is_name(each)}
-        in_reach = [column for each in getattr(select, "columns_clause_froms", ()) for column in each.columns]
-        for column in filter(_is_encrypted, selected + in_reach if named else ()):
-            if column.key in named or getattr(column, "name", None) in named:
-                raise misuse(column.type)
         for column in filter(_is_encrypted, selected if is_distinct or is_set else ()):
             if not _has_key_beside(column, selected):
                 raise misuse(column.type)
@@ -106,8 +112,30 @@ def _is_encrypted(element: Any) -> bool:
     return is_expression and isinstance(element.type, Encrypted)
 
 
-def _is_name(element: Any) -> bool:
-    return bool(element.__visit_name__ == "textual_label_reference")
+def _name_in(element: Any) -> str | None:
+    """Return the name in `desc("email")`, `over(order_by="email")`, `column("email")` and the like."""
+    if getattr(element, "__visit_name__", None) == "textual_label_reference":
+        return str(element.element)
+    if isinstance(element, sa.ColumnClause) and element.table is None and not element.is_literal:
+        return element.name
+    return None
+
+
+def _refuse_name(name: str, select: Any) -> None:
+    """Raise if the name could be an encrypted column's. Which of two namesakes wins differs from clause to clause."""
+    for columns in [select.selected_columns, *(getattr(source, "columns", {}) for source in _sources(select))]:
+        for key, column in columns.items():
+            if _is_encrypted(column) and name in (key, column.key, getattr(column, "name", None)):
+                raise misuse(column.type)
+
+
+def _sources(select: Any) -> list[Any]:
+    """Return what is in FROM. `get_final_froms` would compile the whole statement, and for the wrong engine."""
+    if not isinstance(select, sa.Select):
+        return []
+    dialect = StrCompileDialect()
+    state: Any = select._compile_state_factory(select, dialect.statement_compiler(dialect, None))
+    return list(state._get_display_froms())
 
 
 def _has_key_beside(column: Any, selected: list[Any]) -> bool:

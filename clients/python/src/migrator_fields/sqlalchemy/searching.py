@@ -58,7 +58,7 @@ class _Hidden:
     value: Any
 
 
-class _Form(sa.TypeDecorator[Any]):
+class Form(sa.TypeDecorator[Any]):
     """Binds one form of a value. Which forms there are depends on the engine, and that is not known until then."""
 
     impl = sa.Text
@@ -71,6 +71,7 @@ class _Form(sa.TypeDecorator[Any]):
         self.position = position
 
     def process_bind_param(self, value: Any, dialect: sa.Dialect) -> Any:
+        """Return the form at this position."""
         forms = getattr(self.encrypted.seek(value.value, dialect), self.kind)
         if forms:
             return forms[self.position % len(forms)]
@@ -118,7 +119,7 @@ def _any_of(column: Any, values: list[Any]) -> Any:
 
     def among(target: Any, kind: str) -> Any:
         hidden = [_Hidden(value) for value in values]
-        types = [_Form(encrypted, kind, position) for position in range(_most_spellings(encrypted.plain))]
+        types = [Form(encrypted, kind, position) for position in range(_most_spellings(encrypted.plain))]
         return sa.or_(*(target.in_(sa.bindparam(None, hidden, type_=each, expanding=True)) for each in types))
 
     # An old build that writes plaintext leaves the index of the value before, so only a sealed row's counts.

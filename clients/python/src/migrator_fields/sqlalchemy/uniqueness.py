@@ -58,7 +58,9 @@ def _changed(connection: sa.Connection, update: Any, key: list[Any], row: Row, p
 
 def _identity(column: Any, value: Any) -> Any:
     """Return what equal values share. A row whose text changes only in what the index ignores is no duplicate."""
-    return column.type.field.index(value) if isinstance(column.type, Encrypted) and isinstance(value, str) else value
+    if isinstance(column.type, Encrypted) and isinstance(value, str):
+        return column.type.field.index(value, may_derive_key=True)
+    return value
 
 
 def _is_taken(connection: sa.Connection, key: list[Any], values: list[Any]) -> bool:
