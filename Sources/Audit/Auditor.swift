@@ -41,7 +41,8 @@ package struct Auditor {
         verification: verification.map {
           Evidence.Check(status: $0.status, message: $0.message, hint: $0.hint, warnings: $0.warnings)
         },
-        tables: tables, plaintext: try Exposure(in: self.tables), keys: status.keys.map { Evidence.Key($0, at: now) },
+        tables: tables, plaintext: try Exposure(in: self.tables, history: status.history),
+        keys: status.keys.map { Evidence.Key($0, at: now) },
         lastRotationAt: status.keys.count > 1 ? state.key?.since : nil,
         slots: try state.slots.map { Evidence.Slot(kind: $0.kind, kdf: $0.kdf?.name, isDamaged: try !$0.isIntact()) },
         owners: try status.owners.map {

@@ -30,7 +30,7 @@ extension Verdict {
     let coverage = Coverage(counts)
     let objections: [(status: Status, reasons: [String])] = [
       (.faults, evidence.faults + evidence.tables.flatMap(\.lostEnforcement).map { $0 + "." }),
-      (.unfinished, evidence.unfinishedWork), (.notValidated, evidence.gaps),
+      (.unfinished, evidence.unfinishedWork), (.notValidated, evidence.gaps + evidence.unsettledCopies),
       (.nothingEncrypted, evidence.emptiness(coverage)),
       (.plaintextRemains, evidence.remainingPlaintext + evidence.unreviewedPlaintext),
     ]
@@ -90,6 +90,11 @@ extension Evidence {
     guard let verification, verification.status != .done else { return unvalidated }
     return ["The verification did not pass: \(verification.message)."] + verification.warnings.map { $0.message + "." }
       + unvalidated
+  }
+
+  fileprivate var unsettledCopies: [String] {
+    guard plaintext.hadCopies, !plaintext.searchedForCopies else { return [] }
+    return ["An earlier command found copies, and it takes the key to tell whether they are gone."]
   }
 
   fileprivate func emptiness(_ coverage: Coverage) -> [String] {

@@ -17,7 +17,11 @@ package struct Discovery {
   var catalog: Catalog { tables.catalog }
 
   package static func of(_ database: OpenDatabase) throws -> Discovery {
-    try database.runner.attempting { try Discovery(database) }
+    try database.runner.attempting {
+      var discovery = try Discovery(database)
+      discovery.followTriggers()
+      return discovery
+    }
   }
 
   /// For a whole policy, which has to mention the columns that repeat its fields too.
@@ -26,6 +30,7 @@ package struct Discovery {
       var discovery = try Discovery(database)
       // A copy that is listed may have copies of its own.
       while try discovery.addCopies() {}
+      discovery.followTriggers()
       return discovery
     }
   }
@@ -66,6 +71,16 @@ package struct Discovery {
         Finding(
           .unlistedSensitiveColumn, proposal.table.name, $0, "is encrypted, and the policy does not mention it",
           remedy: "list it again; or, to leave its new values in plaintext, with `sensitivity: low`")
+      }
+    }
+  }
+
+  private mutating func followTriggers() {
+    let tables = tables
+    for index in proposals.indices {
+      let drafted = proposals
+      proposals[index].followTriggers { table in
+        drafted.first { $0.table.name == table }?.entry ?? tables.policyEntry(for: table)
       }
     }
   }

@@ -20,7 +20,11 @@ package struct Exposure: Encodable, Sendable {
   /// Copies are found by the fields' values, which takes the key.
   package private(set) var searchedForCopies = false
 
-  package init(in tables: Tables) throws {
+  /// Whether an earlier command has found copies, which a sample might miss.
+  package let hadCopies: Bool
+
+  package init(in tables: Tables, history: [HistoryEntry]) throws {
+    hadCopies = history.contains { $0.notes.contains { $0.contains(CopySearch.finding) } }
     warnings = try tables.examineAll(under: Conventions(of: tables), leavingOut: { _ in [] }) { table, examination in
       for suspect in examination.suspects {
         add(suspect.column.name, of: table.name, reason: suspect.reason, in: tables)
@@ -32,7 +36,7 @@ package struct Exposure: Encodable, Sendable {
         add(name, of: table.name, reason: "the policy lists it, and no run has encrypted it", in: tables)
       }
     }
-    guard let copies = try CopySearch.sampleEveryColumn(in: tables) else { return }
+    guard let copies = try CopySearch.inEveryColumn(of: tables, readingEverything: hadCopies) else { return }
     searchedForCopies = true
     for copy in copies {
       let original = "\(copy.original.table).\(copy.original.field.column)"

@@ -5,7 +5,8 @@ import Wording
 
 /// What a command has done to the slots.
 package struct KeyChange: Encodable, Sendable {
-  package let status = Summary.Status.done
+  /// `stopped` if the change is made, and the database's files still hold the slot that it has removed.
+  package var status = Summary.Status.done
   package var message: String
   package var hint: Advice?
   package var keyID: KeyID

@@ -1,5 +1,6 @@
 import FieldCrypto
 import MigrationEngine
+import StoreAPI
 import Wording
 
 /// What a command is about to do to the slots. Applying it twice is the same as once.
@@ -27,6 +28,7 @@ extension KeyAdministration {
   func changeSlots(_ command: String, _ prepare: () throws -> SlotEdit) throws -> KeyChange {
     var prepared: SlotEdit?
     var stored: SlotEdit?
+    var shortfalls: [Finding] = []
     do {
       _ = try runner.perform(command) {
         let edit = try prepared ?? prepare()
@@ -39,17 +41,23 @@ extension KeyAdministration {
           try edit.apply(to: &state.slots, holding: key)
         }
         stored = edit
-        if edit.removing != nil { scrubber.scrub(.keys) }
+        if edit.removing != nil { shortfalls = scrubber.scrub(.keys) }
         return Summary(.done, edit.message)
       }
     } catch  where stored != nil {
       // Only the history's last word is missing. To call that a failure would hide which secret is now in force.
     }
     guard let stored else { throw MigrationError(.failed, "`\(command)` was stopped", hint: "repeat the command") }
-    return KeyChange(
+    var change = KeyChange(
       message: stored.message, hint: stored.hint, keyID: try vault.dataKey().id,
       added: try stored.adding.map(SlotSummary.init),
       removed: stored.removing, recoveryCode: stored.code?.grouped, warnings: reporter.warnings)
+    if let shortfall = shortfalls.first {
+      change.status = .stopped
+      change.message += "; but the database's files still hold the old slot"
+      change.hint = shortfall.remedy
+    }
+    return change
   }
 
   /// What `plan` says about the state's own tables, for a command that may be the one to create them.

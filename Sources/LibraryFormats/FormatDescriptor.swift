@@ -98,7 +98,10 @@ package struct KeyTrace {
 package struct ModelField {
   package var name: String
   package var storedColumn: String
+  /// The library's own.
   package var indexColumn: String?
+  /// Ours, which the library knows nothing of.
+  package var blindIndexColumn: String?
   package var normalize: [BlindIndex.Normalization] = []
   package var context = ""
   package var form: ColumnForm

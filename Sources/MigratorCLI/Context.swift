@@ -67,7 +67,7 @@ struct Context {
     setup.limits = arguments.limits
     setup.snapshotDirectory = arguments.snapshotDirectory
     setup.stop = stop
-    return NamedDatabase(location: DatabaseLocation(location, orDumpWith: environment), setup: setup)
+    return NamedDatabase(location: DatabaseLocation(location, orDumpWith: environment, stop: stop), setup: setup)
   }
 
   /// For a command that walks rows: it shows its progress, and a signal stops it at the end of a batch.

@@ -29,11 +29,19 @@ struct NamedDatabase {
 
 extension DatabaseLocation {
   /// On the command line, a file from `pg_dump` will do for a database.
-  init(_ text: String, orDumpWith environment: Environment) {
+  init(_ text: String, orDumpWith environment: Environment, stop: StopRequest) {
     guard let dump = PostgresDump(at: text, environment: environment.variables) else {
       self.init(text)
       return
     }
-    self.init(path: text) { try DatabaseLocation(dump.url(for: $0)).store(for: $0) }
+    self.init(path: text) { access in
+      do {
+        return try DatabaseLocation(dump.url(for: access)).store(for: access)
+      } catch {
+        // Ctrl-C has reached Postgres's programs too.
+        try stop.check()
+        throw error
+      }
+    }
   }
 }

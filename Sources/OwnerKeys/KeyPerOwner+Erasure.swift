@@ -9,6 +9,7 @@ extension KeyPerOwner {
   func obstacles(toGivingUp row: WrappedOwnerKey, consent: ErasureConsent) throws -> [Finding] {
     let owned = state.tables.filter(\.hasOwners)
     var findings = owned.flatMap { table in table.fields.compactMap { catalog.absence(of: $0, in: table) } }
+    findings += try unrunTables() + copiesOfWrap(row)
     for table in owned where catalog.tables[table.name] != nil {
       var layout = try tables.layout(tables.presentFields(of: table), of: table, for: .reading)
       layout.narrow(toOwner: nil)
@@ -24,6 +25,41 @@ extension KeyPerOwner {
               code, table.name, slot.field.column, "\(predicate), as in row \(rows.joined(separator: ", "))",
               remedy: remedy))
         }
+      }
+    }
+    return findings
+  }
+
+  /// Their values are still plaintext, or under the main key.
+  private func unrunTables() -> [Finding] {
+    let drafts = (try? tables.planner())?.drafts ?? []
+    return drafts.filter { $0.record.hasOwners && $0.needsFirstPass }.map {
+      Finding(
+        .plaintextRemains, $0.record.name, nil,
+        "has settings in the policy that no run has applied to its owners' rows",
+        remedy: "`\(command: .run)`, and `\(command: .finalize, .yes)`")
+    }
+  }
+
+  /// A backup table or an audit log of `user_keys` would bring the key back.
+  private func copiesOfWrap(_ row: WrappedOwnerKey) throws -> [Finding] {
+    let ids = row.allKeyIDs.map(\.description)
+    var findings: [Finding] = []
+    for table in try tables.store.storedTables(sparingViewsOf: []) where table.root != state.ownerKeys?.name {
+      let fields = state.protectedTable(named: table.root)?.fields.filter { $0.paths == nil }.map(\.storedColumn) ?? []
+      let columns = table.columns.filter { $0.kind == .text && !fields.contains($0.name) }.map {
+        Search.Column(name: $0.name, isBytes: false, sieve: Search.Sieve(holding: ids))
+      }
+      guard table.isReadable, !columns.isEmpty else { continue }
+      try tables.store.search(Search(in: table, columns: columns)) { position, value in
+        let named = String(decoding: value.bytes, as: UTF8.self).matches(of: /dek[\\": ]+(\w{16})/).map { String($0.1) }
+        guard named.contains(where: ids.contains) else { return true }
+        findings.append(
+          Finding(
+            .unlistedCiphertext, table.root, columns[position].name,
+            "holds a copy of the wrapped key of owner \(row.owner)",
+            remedy: "delete that copy, and VACUUM its table, whose files keep the old values"))
+        return false
       }
     }
     return findings

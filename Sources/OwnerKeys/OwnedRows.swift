@@ -25,7 +25,7 @@ final class OwnedRows: RowTransform {
     let keyring = try OwnerKeyring(owners: owners, known: known, source: source)
     try makeTransform(keyring).apply(to: batch, tally: &tally)
     guard storesKeys else { return }
-    if !batch.editedRows.isEmpty { try source.confirm(known.keys) }
+    if !batch.editedRows.isEmpty { try source.confirm(known) }
     try keyring.storeNewKeys()
   }
 }

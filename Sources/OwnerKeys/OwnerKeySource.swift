@@ -59,10 +59,12 @@ final class OwnerKeySource {
   }
 
   /// Throws a conflict, which has the batch done again, if a key has been erased or replaced since it was unwrapped.
-  func confirm(_ owners: some Collection<OwnerID>) throws {
+  func confirm(_ keys: [OwnerID: EncryptionKey]) throws {
     guard cache.foreignWriteMark == nil else { return }
-    let rows = try rows(of: owners)
-    let outdated = owners.filter { rows[$0].map(cache.matches) != true }
+    let rows = try rows(of: keys.keys)
+    // The batch itself may have met a newer key, and put that one in the cache.
+    let outdated = keys.filter { owner, key in rows[owner].map { cache.matches($0) && $0.keyID == key.id } != true }
+      .keys
     guard !outdated.isEmpty else { return }
     for owner in outdated { cache.forget(owner) }
     throw StoreError(.conflict, "somebody else keeps changing the keys of a batch's owners")

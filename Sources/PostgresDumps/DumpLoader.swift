@@ -42,7 +42,7 @@ struct DumpLoader {
         guard let first = failures.first(where: { !$0.isHarmless }) else { return try filledDatabase() }
         throw StoreError(
           .unusable, "\(label) does not load: at line \(first.line) of its SQL, \(first.cause)",
-          hint: "install any extension that it uses; PG_BIN names the folder of another Postgres")
+          hint: "it needs the schema too, and any extension that it uses; PG_BIN names the folder of another Postgres")
       }
       roles.formUnion(missing)
       try execute(

@@ -13,6 +13,7 @@ package final class PostgresDump: Sendable {
 
   private let path: String
   private let isScript: Bool
+  private let isCompressed: Bool
   private let environment: [String: String]
   private let loaded = Mutex<(server: ThrowawayServer, database: String)?>(nil)
 
@@ -30,13 +31,17 @@ package final class PostgresDump: Sendable {
     let looksLikeScript = lines.contains { line in
       ([Self.heading] + Self.firstStatements).contains { line.hasPrefix($0) }
     }
-    guard !isScript || (looksLikeScript && !start.starts(with: "SQLite format 3".utf8)) else { return nil }
+    isCompressed = start.starts(with: [0x1F, 0x8B])
+    guard !isScript || isCompressed || (looksLikeScript && !start.starts(with: "SQLite format 3".utf8)) else {
+      return nil
+    }
     self.path = path
     self.environment = environment
   }
 
   /// The address of a database that holds what the dump does.
   package func url(for access: StoreAccess) throws -> String {
+    if isCompressed { throw StoreError(.unusable, "\(path) is compressed", hint: "unpack it with gunzip") }
     guard access == .planning || access == .sandbox else {
       throw StoreError(
         .unusable, "\(path) is a dump, which serves only `init`, `plan` and a dry run",

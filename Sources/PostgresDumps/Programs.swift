@@ -49,6 +49,6 @@ struct Programs: Sendable {
     let cause = program == "psql" ? nil : output.split(separator: "\n").last { $0.contains(program) }
     throw StoreError(
       .unusable, "\(program) \(failure)\(cause.map { ": \($0)" } ?? "")",
-      hint: "PG_BIN names the folder of another Postgres, which has to be as new as the dump's")
+      hint: "the dump has to be whole, and no newer than this Postgres; PG_BIN names the folder of another")
   }
 }

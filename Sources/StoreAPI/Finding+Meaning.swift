@@ -18,6 +18,7 @@ extension Finding.Code {
     case .checkConstraint: .either("a constraint reads the field; a warning if ciphertext meets it")
     case .columnConflict: .blocker("a twin or index column is taken, is NOT NULL, or has too long a name")
     case .collationChanged: .blocker("Postgres: the key's index was built with another version of its collation")
+    case .computesByField: .warning("a view or a function computes or sorts by the field, and will give wrong results")
     case .conditionReadsField:
       .blocker("`when` reads a column that is encrypted or that the run rewrites, in any table")
     case .contextShared: .blocker("two fields would have one context")
@@ -25,7 +26,7 @@ extension Finding.Code {
     case .dependentObject:
       .either(
         """
-        a view or other object rests on the field's type, or filters or joins by it; a warning for a PL/pgSQL \
+        a view, function or other object rests on the field's type, filters or joins by it, or assigns it; a warning for a PL/pgSQL \
         function that returns that type, and for an index or statistics that will lose settings; or, in SQLite, \
         writing it needs a function or collation that only the application has
         """)
@@ -129,6 +130,8 @@ extension Finding.Code {
     case .strictType: .blocker("a column of a STRICT table cannot hold text")
     case .tableNotExported: .warning("an export lacks a table of the policy that no run has encrypted")
     case .tableRewrite: .warning("making the field `text` rewrites the table under an exclusive lock")
+    case .triggerFillsField:
+      .either("a trigger inserts plaintext into the field; a warning if it inserts another field's ciphertext")
     case .triggerReadsField:
       .either("a trigger compares or computes with the field; a warning once the field is encrypted")
     case .triggerWritesField: .either("a trigger assigns the field; a warning once the field is encrypted")

@@ -28,6 +28,8 @@ struct ArrivingField {
   let spelling: BooleanSpelling?
   /// Whether the export's blind indexes are those that the database would compute.
   let keepsIndex: Bool
+  /// Whether the source has only the twin, while here a NULL beside a twin would pass for an erasure.
+  let looksErased: Bool
   /// Nil if a library's own key was not given.
   private let format: (any ValueFormat)?
 
@@ -40,6 +42,7 @@ struct ArrivingField {
     self.stored = stored
     besideTwin = field.twin == nil ? nil : source.cell(field.column)
     rowKey = field.rowKey.compactMap(source.cell)
+    looksErased = field.followsPlaintext && !original.followsPlaintext
     isDue = original.isListed && (original.condition == nil || !source.record.progress.isValidated)
 
     let was = original.originalType

@@ -31,7 +31,9 @@ final class ValueInspection {
       }
       let mayBeUnwanted = field.besideTwin != nil && (recorded.plaintext == .emptied || intake?.hadKeys == true)
       let isChanged = field.newType != nil || field.spelling != nil || Self.needsIndex(field)
-      if isChanged || mayBeUnwanted || intake?.mindsPlaintext == true { fields.append((field, index)) }
+      if isChanged || mayBeUnwanted || field.looksErased || intake?.mindsPlaintext == true {
+        fields.append((field, index))
+      }
     }
     if intake != nil && !fields.isEmpty { context.keyring.remembersOwners = true }
   }
@@ -45,6 +47,9 @@ final class ValueInspection {
       var reading = try field.read(row, of: owner)
       guard try field.respell(&row, &reading, of: owner), !(reading.isLocked && field.needsCheck) else {
         throw uncheckedType(of: field, row: name())
+      }
+      if field.looksErased, row[field.stored] != nil, field.besideTwin.flatMap({ row[$0] }) == nil {
+        throw unswitchedTwin(of: field, row: name())
       }
       if field.newType != nil { probed.append(reading.restored) }
       if let index, !reading.isLocked {
@@ -90,6 +95,15 @@ final class ValueInspection {
       "has a value that does not open here, in row \(row), and that the type \(field.record.originalType.sql) might change",
       remedy: "import into a column of type text, or of the source's type; or give the library's key; "
         + "or let each owner import their own file")
+    return MigrationError(blockers: [finding])
+  }
+
+  private func unswitchedTwin(of field: ArrivingField, row: String) -> MigrationError {
+    let finding = Finding(
+      .twinNotFinal, table, field.record.column,
+      "is still in use here, and the export has only its twin in row \(row), which would pass for an erased value",
+      remedy:
+        "first `\(command: .run)` here; then switch the application to the twin, and `\(command: .finalize, .yes)`")
     return MigrationError(blockers: [finding])
   }
 

@@ -66,3 +66,15 @@ def test_other_settings_block(database: Database, method: str, cipher: str, advi
     database.insert(php(database, method, [{"secret": "ada"}], cipher))
     database.write_policy({"secret": {"format": "laravel"}})
     assert advice in database.migrator("plan", expect=3)
+
+
+def test_the_example_computes_the_blind_index(database: Database) -> None:
+    database.create({"secret": "text"})
+    database.insert(rows_of({"secret": ["Zoë@example.com"]}))
+    database.write_policy({"secret": {"format": "laravel", "lookup": {}}})
+    assert f"blind_index('{database.table}.secret', $secret)" in database.model_lines()[1]
+    database.run()
+    database.keys["MIGRATOR_LOOKUP_KEY"] = database.migrator("keys", "export", "--lookup")
+    script = f"require $argv[1]; echo blind_index('{database.table}.secret', 'Zoë@example.com');"
+    index = database.command("php", "-r", script, HERE / "../../examples/blind-index.php")
+    assert database.rows(["secret_bidx"])[0] == {"secret_bidx": index}

@@ -75,10 +75,12 @@ struct Candidate {
       $0.testsOnlyForEmpty(column, bracketsQuote: table.dialect.bracketsQuote)
     }
     // Other libraries seal the empty string, and fail on one that is bare.
-    if isTestedForEmpty || (format == nil && (suspect.isOftenEmpty || suspect.column.defaultsToEmpty)) {
+    if format == nil, isTestedForEmpty || suspect.isOftenEmpty || suspect.column.defaultsToEmpty {
       field.empty = .keep
     }
-    blocker = conventions.objection(toEncrypting: column, in: table.name) ?? objectionToName
+    blocker =
+      conventions.objection(toEncrypting: column, in: table.name) ?? objectionToName
+      ?? conventions.objection(toIndexesOf: column, in: table, format: format)
     if search != .none && blocker == nil { keepSearchable(under: conventions) }
   }
 

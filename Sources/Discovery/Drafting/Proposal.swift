@@ -57,6 +57,26 @@ struct Proposal {
     }
   }
 
+  /// A column that a trigger fills is sealed as its source is, or else cannot be.
+  mutating func followTriggers(entryOf: (TableName) -> TablePolicy?) {
+    for hazard in table.hazards {
+      guard let source = hazard.source,
+        let index = candidates.firstIndex(where: { $0.column == hazard.column && $0.blocker == nil })
+      else { continue }
+      let entry = entryOf(source.table)
+      let name = SQLText.folded(source.column ?? candidates[index].column)
+      guard let origin = entry?.fields.first(where: { SQLText.folded($0.name.value) == name }), origin.into == nil,
+        origin.sensitivity != .low
+      else {
+        candidates[index].blocker = hazard.finding(in: table.name)
+        continue
+      }
+      guard origin.library == nil, source.table != table.name else { continue }
+      let prefix = entry?.context?.value ?? source.table.name
+      candidates[index].field.context = origin.context ?? Located("\(prefix).\(origin.name.value)")
+    }
+  }
+
   mutating func blockAll(by finding: Finding) {
     for index in candidates.indices { candidates[index].blocker = candidates[index].blocker ?? finding }
   }

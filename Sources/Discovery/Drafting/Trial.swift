@@ -16,9 +16,11 @@ struct Trial {
     let planner = try tables.planner(for: Policy(tables: [entry]))
     guard let draft = planner.drafts.first else { return }
     // An unfinished migration, or a rename that is yet to be followed, holds up any change of the policy, but only for now.
+    // What a trigger inserts depends on other tables' entries.
     func own(_ findings: [Finding]) -> [Finding] {
       findings.filter {
-        $0.table == draft.record.name.description && ![.policyChanged, .missingObject].contains($0.code)
+        $0.table == draft.record.name.description
+          && ![.policyChanged, .missingObject, .triggerFillsField].contains($0.code)
       }
     }
     warnings = own(planner.findings.warnings)

@@ -54,19 +54,29 @@ struct Conventions {
       remedy: "add that column to the model, as optional text, and migrate; then list the field")
   }
 
-  /// What a field in the envelope needs in its model. The other formats say so themselves.
+  /// The blocker for a field whose index the application could no longer keep to.
+  func objection(toIndexesOf column: String, in table: TableCatalog, format: LibrarySettings?) -> Finding? {
+    for index in table.indexes {
+      let isConditional = index.covers(column) && index.predicate != nil
+      let isOnExpression = index.terms.contains { $0.column == column && $0.sql.contains("(") }
+      if framework == .django, isConditional || isOnExpression {
+        return Finding(
+          .frameworkSchema, table.name, column, "is under \(index.name), which an encrypted Django field cannot keep",
+          remedy:
+            "make that a plain unique key, with NULL for no value and `normalize` for Lower(); then list the field")
+      }
+      if format != nil, index.testsOnlyForEmpty(column, bracketsQuote: table.dialect.bracketsQuote) {
+        return Finding(
+          .frameworkSchema, table.name, column,
+          "is tested for '' by \(index.name), and the framework would encrypt '' too",
+          remedy: "use NULL for no value, in the rows and in that index; then list the field")
+      }
+    }
+    return nil
+  }
+
+  /// What a field in the envelope needs in its model. A column's type does not tell which class its field has.
   func modelLines(forEnvelopeIn column: TableColumn) -> [String] {
-    guard framework == .django else { return [] }
-    let classes: [ColumnForm.Kind: String] = [
-      .text: column.type.sql.contains("(") ? "CharField" : "TextField", .integer: "IntegerField", .float: "FloatField",
-      .decimal: "DecimalField", .boolean: "BooleanField", .date: "DateField", .datetime: "DateTimeField",
-      .json: "JSONField", .bytes: "BinaryField",
-    ]
-    let kind = ColumnForm(column.type.encoding, declared: column.type.sql).kind
-    let special = [
-      "inet": "GenericIPAddressField", "varchar(254)": "EmailField", "character varying(254)": "EmailField",
-    ]
-    let name = special[column.type.sql] ?? classes[kind]
-    return name.map { ["\(column.name) = encrypted(models.\($0)(...))"] } ?? []
+    framework == .django ? ["\(column.name) = encrypted(<the field as it is>)"] : []
   }
 }

@@ -75,9 +75,11 @@ package enum Framework: String, CaseIterable, Encodable, Sendable {
     case .rails:
       "The fields are in Active Record's own format. An application with the defaults of Rails 6.1 or earlier needs `digest: sha1`."
     case .prisma:
-      "The fields are in prisma-field-encryption's format. Change the models, and migrate with Prisma, before the run."
+      "The fields are in prisma-field-encryption's format. Add its comments to the models, move any @unique to the hash, "
+        + "and migrate with Prisma before the run."
     case .laravel:
-      "The fields are in the format of the `encrypted` cast, which cannot search: that takes a blind index."
+      "The fields are in the format of the `encrypted` cast; in place of an `array` cast, use `encrypted:array`. "
+        + "Searches and logins need a blind index, which examples/blind-index.php computes."
     case .supabase: "Put what `migrator plan --sql` prints in a migration of your own, and the schemas stay the same."
     case .coreData: "Open and seal each attribute with FieldCrypto, in its accessors."
     }

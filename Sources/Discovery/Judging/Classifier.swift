@@ -149,7 +149,9 @@ struct Classifier {
   }
 
   private func mayNamePeople(_ name: Name) -> Bool {
-    guard name.joined == "name" else { return name.hasWord(in: Vocabulary.roles) || (name.joined == "authorname" && isAboutUsers) }
+    guard name.joined == "name" else {
+      return name.hasWord(in: Vocabulary.roles) || (name.joined == "authorname" && isAboutUsers)
+    }
     return !topics.isDisjoint(with: [.people, .money]) && !tableName.hasWord(in: Vocabulary.organizations)
   }
 

@@ -27,7 +27,7 @@ package enum Hex {
   }
 
   @inline(__always)
-  static func value(of digit: UInt8) -> UInt8? {
+  package static func value(of digit: UInt8) -> UInt8? {
     let decimal = digit &- UInt8(ascii: "0")
     if decimal < 10 { return decimal }
     let letter = (digit | 0x20) &- UInt8(ascii: "a")

@@ -40,6 +40,9 @@ package struct LaravelFormat: FormatDescriptor {
 
   package func modelLines(for field: ModelField) -> [String] {
     ["'\(field.name)' => 'encrypted\(field.form.kind == .json ? ":array" : "")',"]
+      + [field.blindIndexColumn].compactMap(\.self).map {
+        "// save \($0) as blind_index('\(field.context)', $\(field.name)), and search and log in by it"
+      }
   }
 
   package func objection(to form: ColumnForm, under settings: LibrarySettings) -> FormatObjection? {

@@ -75,6 +75,10 @@ package final class Rollback {
 
     try blockers(in: scope).requireNone()
     for table in ledger.state.tables where table.hasOwners { _ = tables.presentFields(of: table) }
+    // Should the owner's rows be deleted next, their plaintext would stay in the files.
+    try ledger.commit { state in
+      for table in state.tables where table.hasOwners { state.update(table: table.id) { $0.progress.leaveOldValues() } }
+    }
     for tally in try decrypt(steps).values { summary.add(tally) }
     return try finish(for: owner)
   }

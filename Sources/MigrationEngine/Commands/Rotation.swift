@@ -216,9 +216,10 @@ package final class Rotation {
     summary.message =
       "moved \(rotated.counting("value"))\(rewrapped > 0 ? " and \(rewrapped.counting("owner key"))" : "") to the key \(newKey.id)"
     // A damaged value may yet be mended, and would then need the old key.
-    let hasMovedAll =
-      !hasValuesLeft
-      && summary.counts.total(of: [.remark(.staleKey), .status(.damaged), .action(.rejected)] + nested) == 0
+    // So would a value whose owner's row is missing from user_keys, once that row is put back.
+    let astray: [Outcome] = ledger.state.tables.contains(where: \.hasOwners) ? [.status(.foreign)] : []
+    let holding = [.remark(.staleKey), .status(.damaged), .action(.rejected)] + nested + astray
+    let hasMovedAll = !hasValuesLeft && summary.counts.total(of: holding) == 0
     let objection = hasMovedAll ? try takeCensus() : nil
     let isComplete = hasMovedAll && objection == nil
     if isComplete { try ledger.commit { $0.retireEarlierKeys(at: Date().timestamp) } }

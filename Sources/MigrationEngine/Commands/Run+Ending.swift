@@ -41,6 +41,7 @@ extension Run {
         hint: "make the application write ciphertext, then repeat the command")
     } else {
       summary.message = encrypted > 0 ? "encrypted \(encrypted.counting("value")); " : "nothing new to encrypt; "
+      if sealedAgain > 0 { summary.message += "sealed \(sealedAgain.counting("value")) again; " }
       summary.message += "\(counts[.sealed].counting("value")) in \(listedTables.count.counting("table")) authenticated"
       if counts[.skipped] > 0 { summary.message += "; skipped \(counts[.skipped].counting("value"))" }
       summary.hint = ledger.state.stepAfterRun

@@ -29,6 +29,8 @@ package final class Run {
   let ownRows: OwnRows?
 
   private(set) var encrypted = 0
+  /// Those that were ciphertext already, and needed padding or their owner's key.
+  private(set) var sealedAgain = 0
   /// These are by table id.
   private(set) var refused: [Int: Tally] = [:]
   private(set) var validated: [Int: Tally] = [:]
@@ -152,6 +154,7 @@ package final class Run {
         guard var tally = try step.apply(in: context).tally else { continue }
         tally.fields[0][.encrypted] += sealedEarly
         seals += tally.counts[.encrypted]
+        sealedAgain += tally.counts[.rotated]
         if ledger.state[table: step.tableID]?.hasOwners == false { mainKeySeals += tally.counts[.encrypted] }
         refused[step.tableID] = tally.counts[.rejected] > 0 ? tally : nil
       }

@@ -53,6 +53,7 @@ package struct WriteBack {
     let sealing = try tables.walk(
       layout, in: .encrypt, mode: .transient, over: KeyRange(through: RowKey(key)), isSilent: true
     ) { [layout] in try Encryptor(layout, keyring: $0) }
+    guard sealing.rows > 0 else { throw MigrationError(.usage, "\(record.name) has no row \(RowKey(key))") }
     layout = try tables.layout(record.listedFields, of: record, for: .reading)
     layout.narrow(to: RowKey(key))
     let counts = try tables.walk(

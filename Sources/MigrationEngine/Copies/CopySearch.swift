@@ -12,14 +12,18 @@ package struct CopySearch {
 
     /// Whether the column is a field too, whose `when` or `paths` leave the copy out.
     var isPartlyEncrypted = false
+    var isInView = false
 
     var finding: Finding {
       let listing: Advice =
         "list it in the policy, as in `\(table): {fields: [\(column)]}`, or with `sensitivity: low` to leave it readable; "
         + "if you empty or drop it instead, ANALYZE and VACUUM that table, whose files keep the old values"
-      return Finding(
+      var finding = Finding(
         .plaintextCopy, table, column, "holds values of \(original.table).\(original.field.column) in plaintext",
-        remedy: isPartlyEncrypted ? "widen its `when` or its `paths` to take them in, or remove them" : listing)
+        remedy: listing)
+      if isPartlyEncrypted { finding.remedy = "widen its `when` or its `paths` to take them in, or remove them" }
+      if isInView { finding.remedy = "list the table that this materialized view reads; or refresh it, or drop it" }
+      return finding
     }
   }
 
@@ -83,12 +87,17 @@ package struct CopySearch {
     return try CopySearch(of: planner.drafts.map(\.record), under: policy, in: tables).sample()
   }
 
-  /// The copies of the recorded fields, reviewed or not. Nil if the fields cannot be opened with the keys at hand.
-  package static func sampleEveryColumn(in tables: Tables) throws -> [Copy]? {
+  /// How the history notes that a command has found some.
+  package static let finding = "plaintext copies remain in"
+
+  /// The copies of the recorded fields, reviewed or not. Nil if the fields cannot be opened with the keys at hand, or
+  /// a limit has ended the search.
+  package static func inEveryColumn(of tables: Tables, readingEverything: Bool) throws -> [Copy]? {
     guard tables.vault.hasKey else { return nil }
     do {
-      return try CopySearch(of: tables.state.tables, areEncrypted: true, under: Policy(tables: []), in: tables).sample()
-    } catch let error where MigrationError(error).kind == .usage {
+      let search = try CopySearch(of: tables.state.tables, areEncrypted: true, under: Policy(tables: []), in: tables)
+      return try readingEverything ? search.readEverything() : search.sample()
+    } catch let error where [.usage, .stopped].contains(MigrationError(error).kind) {
       return nil
     }
   }
@@ -134,7 +143,7 @@ package struct CopySearch {
     guard table.isReadable else { return false }
     let columns = table.columns.map { Search.Column(name: $0.name, isBytes: $0.kind == .bytes) }
     var isFound = false
-    try tables.search(Search(table: table.name, columns: columns, isSample: true)) { _, value in
+    try tables.search(Search(in: table, columns: columns, isSample: true)) { _, value in
       isFound = value.bytes.count > Self.longestDate || Distinctiveness(of: value.bytes) != nil
       return !isFound
     }
@@ -183,8 +192,11 @@ package struct CopySearch {
           return found.count >= Self.evidenceLimit || match.distinctiveness.provesCopy(found: found.count, of: possible)
         }
         guard let field = proven.keys.map(\.field).min() else { continue }
+        let isInView = candidates.contains { $0.root == root && $0.isView }
         copies.append(
-          Copy(table: root, column: column, original: fields[Int(field)], isPartlyEncrypted: isPartlyEncrypted))
+          Copy(
+            table: root, column: column, original: fields[Int(field)], isPartlyEncrypted: isPartlyEncrypted,
+            isInView: isInView))
       }
     }
     return copies
@@ -196,7 +208,7 @@ package struct CopySearch {
     let columns = table.columns.map { Search.Column(name: $0.name, isBytes: $0.kind == .bytes) }
     var met = columns.map { evidence[$0.name] ?? Evidence() }
     var budget = isSample ? Self.sampledBytesPerTable : .max
-    try tables.search(Search(table: table.name, columns: columns, isSample: isSample)) { position, value in
+    try tables.search(Search(in: table, columns: columns, isSample: isSample)) { position, value in
       guard value.bytes.count >= Distinctiveness.shortest else { return true }
       met[position].values += 1
       if met[position].words.count < 5 * Self.evidenceLimit, value.bytes.count < 20,
@@ -227,7 +239,9 @@ package struct CopySearch {
     throws -> [StoredTable]
   {
     let catalog = tables.catalog
-    return try tables.store.storedTables().compactMap { stored in
+    // A view of a column that has been reviewed adds nothing.
+    let sources = records.map(\.name) + (policy?.reviewed ?? []).compactMap { catalog.table(named: $0.table.value) }
+    return try tables.store.storedTables(sparingViewsOf: sources).compactMap { stored in
       let names = [stored.root, stored.name]
       let reviewed = (policy?.reviewed ?? []).filter {
         catalog.table(named: $0.table.value).map(names.contains) == true

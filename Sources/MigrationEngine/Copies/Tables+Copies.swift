@@ -7,7 +7,7 @@ extension Tables {
     let copies = try readingEverything ? search.readEverything() : search.sample()
     reporter.warn(search.warnings + copies.map(\.finding))
     if copies.isEmpty { return readingEverything ? search.warnings.first?.message : nil }
-    return "plaintext copies remain in \(copies.map { "\($0.table).\($0.column)" }.joined(separator: ", "))"
+    return "\(CopySearch.finding) \(copies.map { "\($0.table).\($0.column)" }.joined(separator: ", "))"
   }
 }
 

@@ -101,6 +101,8 @@ extension FieldCodec {
       // Whatever `when` says: no value may be left under a key that is about to be given up.
       guard isListed || isRollingBack else { return .excluded }
       if try !isRollingBack && lacksKey() { return context.owner == nil ? .ownerless : .skipped }
+      // A second layer would be left under that key too.
+      if !isRollingBack, !assumesPlaintext, KnownCiphertext.recognizing(opened) != nil { return .alreadyEncrypted }
       return isRollingBack || isKept(opened) || format.canSeal(opened) ? .unconverted : .inexact
     case .sealedNull:
       isSealedNull = true

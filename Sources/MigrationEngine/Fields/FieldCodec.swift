@@ -31,6 +31,7 @@ package final class FieldCodec {
   let isPadded: Bool
   let isRollingBack: Bool
   let resealsPlaintext: Bool
+  let assumesPlaintext: Bool
   let keepsForeign: Bool
   let keepsEmpty: Bool
   /// Set where the index needs a value as its column spelled it, and the column may since have become text.
@@ -47,8 +48,10 @@ package final class FieldCodec {
 
   private init(_ layout: TableLayout, position: Int, keyring: any Keyring) throws {
     slot = layout.slots[position]
+    // Sorted nonces show the order of the walk. With owners, the keys' ids scatter an index's entries anyway.
+    let mayShowOrder = !layout.selection.key.isSecret && !layout.table.hasOwners
     let isIndexed = layout.selection.table.indexes.contains { [slot] in $0.covers(slot.field.storedColumn) }
-    let own = try slot.field.makeFormat(keyring: keyring, nonces: isIndexed ? .sorted : .ahead)
+    let own = try slot.field.makeFormat(keyring: keyring, nonces: mayShowOrder && isIndexed ? .sorted : .ahead)
     let member = RecordMember(slot, in: layout, sealedAs: own)
     placement = member ?? layout.placement(of: slot)
     coding = slot.field.coding
@@ -66,6 +69,7 @@ package final class FieldCodec {
     isPadded = slot.field.pad != nil && isListed
     isRollingBack = slot.field.isRollingBack
     resealsPlaintext = layout.consent.prefer == .plaintext && !isRollingBack
+    assumesPlaintext = layout.consent.assumesPlaintext
     keepsForeign = slot.field.foreign == .keep
     keepsEmpty = slot.field.keepsEmpty == true
     earlier = try EarlierFormat(of: slot.field, keyring: keyring)

@@ -29,7 +29,7 @@ struct Twin: Placement {
     blank = field.blankTwin
     leavesEmptyText = field.keepsEmpty == true || field.library?.settings.format.leavesEmptyText == true
     isUnproven = field.hasNoMarker && field.library?.isValidated != true
-    followsPlaintext = field.plaintext == .kept && field.isSwitched != true
+    followsPlaintext = field.followsPlaintext
     witness = field.isSwitched == true && field.isFilled == true && !field.isRollingBack ? layout.version : nil
     isDroppedByRollback = layout.table.edits.contains { $0.kind == .textColumn && $0.name == field.storedColumn }
   }
@@ -84,4 +84,9 @@ struct Twin: Placement {
   func emptyPlaintextBeside(_ row: Int, in batch: RowBatch) {
     if let source { batch.set(row, source, to: nil) }
   }
+}
+
+extension ProtectedField {
+  /// Whether the application still writes the column beside its twin.
+  package var followsPlaintext: Bool { twin != nil && plaintext == .kept && isSwitched != true }
 }

@@ -28,8 +28,10 @@ package struct Planner {
       drafts.append(try TableDraft(entry, table, catalog, from: record, state: state, migration: nextMigration))
     }
     for field in policy.reviewed { try check(field, catalog, state) }
+    let fills = FillCheck(drafts: drafts, catalog: catalog, state: state)
     for draft in drafts {
-      for hazard in try draft.hazards(in: catalog) { findings.add(hazard, in: draft.record.name) }
+      let hazards = try draft.hazards(in: catalog).compactMap { fills.judge($0, in: draft) }
+      for hazard in hazards { findings.add(hazard, in: draft.record.name) }
     }
     findings.blockers += ownerCheck(drafts.map(\.record), catalog, state)
     findings.blockers += NameCheck(drafts: drafts, catalog: catalog, state: state).blockers

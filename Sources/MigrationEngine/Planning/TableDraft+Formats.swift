@@ -117,6 +117,7 @@ extension ProtectedField {
     var model = ModelField(name: column, storedColumn: storedColumn, form: form, settings: library.settings)
     model.context = context
     model.indexColumn = library.hashesLookup == true ? indexColumn : nil
+    model.blindIndexColumn = library.hashesLookup == true ? nil : indexColumn
     model.normalize = lookup?.normalize ?? []
     if ![table.name, table.qualified].contains(library.table) || library.column != storedColumn {
       model.keyNames = (library.table, library.column)

@@ -58,7 +58,10 @@ extension TableDraft {
     if (hazard.scope == .asText && !becomesText) || (hazard.scope == .asBytes && field.storage != .bytes) { return nil }
     if field.column != column { return hazard.concernsCompanions ? hazard : nil }
     if hazard.scope == .emptied { return field.twin == nil ? nil : hazard }
-    if hazard.code == .plaintextDefault && field.twin == nil && table[column: column]?.defaultsToEmpty == true {
+    // Other libraries fail on an empty string that is bare.
+    if hazard.code == .plaintextDefault && field.twin == nil && (field.library == nil || field.keepsEmpty == true)
+      && table[column: column]?.defaultsToEmpty == true
+    {
       var hazard = hazard
       hazard.remedy = "give the field `empty: keep`, which leaves the empty string as it is"
       return field.keepsEmpty == true ? nil : hazard

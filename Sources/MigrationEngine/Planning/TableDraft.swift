@@ -61,7 +61,7 @@ package struct TableDraft {
     record.isGuarded = entry.isGuarded ?? !unique.isEmpty
   }
 
-  var needsFirstPass: Bool { !newFields.isEmpty || !newLookups.isEmpty || widensScope }
+  package var needsFirstPass: Bool { !newFields.isEmpty || !newLookups.isEmpty || widensScope }
 
   func field(_ column: String) -> ProtectedField? { record.fields.first { $0.column == column } }
 

@@ -44,7 +44,9 @@ struct Census {
   func take(lookalikes: [TableName: Set<String>] = [:]) throws -> Result {
     var result = Result()
     var unread: [TableName] = []
-    for table in try tables.store.storedTables() where table.root != tables.state.ownerKeys?.name {
+    let protected = tables.state.tables.map(\.name)
+    for table in try tables.store.storedTables(sparingViewsOf: protected)
+    where table.root != tables.state.ownerKeys?.name {
       var columns = table.columns.filter { $0.kind == .text || $0.kind == .bytes }
       let doubtful = lookalikes[table.root] ?? []
       if columns.isEmpty { continue }
@@ -69,14 +71,15 @@ struct Census {
     let listed = tables.state.protectedTable(named: table.root)?.fields.map(\.storedColumn) ?? []
     let named = keys.ids.map(\.description)
     let search = Search(
-      table: table.name,
+      in: table,
       columns: columns.map { column in
         // A walk has just opened every value of a listed column, so only what names one of the keys is of interest.
         let sieve =
           listed.contains(column.name)
           ? Search.Sieve(holding: named)
           : Search.Sieve(
-            holding: [EnvelopeFormat.marker] + named + traces.flatMap(\.needles), passesBlobs: trial != nil)
+            holding: [EnvelopeFormat.marker] + named + traces.flatMap(\.needles) + (trial == nil ? [] : [#"\x"#]),
+            passesBlobs: trial != nil)
         return Search.Column(name: column.name, isBytes: column.kind == .bytes, sieve: sieve)
       })
     var holder: Int?
@@ -95,6 +98,16 @@ struct Census {
     }
     return try ids.contains(where: keys.includes) || trial?.opens(value) == true
       || traces.contains { try $0.matches(value) }
+      || Self.blobs(speltIn: value).contains { try counts($0, isDoubtful: isDoubtful) }
+  }
+
+  /// Postgres spells bytes in hex when it turns a row into JSON or text, as an audit trigger does.
+  private static func blobs(speltIn value: Value) -> [Value] {
+    guard value.type != .blob else { return [] }
+    return value.bytes.split(separator: UInt8(ascii: "\\")).filter { $0.first == UInt8(ascii: "x") }.compactMap {
+      part in
+      Hex.decode(part.dropFirst().prefix { Hex.value(of: $0) != nil }).map { Value(.blob, $0[...]) }
+    }
   }
 
   private static func finding(in table: TableName, column: String) -> Finding {

@@ -25,6 +25,12 @@ package struct Progress: Encodable, Sendable {
   package var rows: Int
   package var rowsDone: Int
   package var rowsTotal: Int
+  /// Whether a stop here would keep it.
+  package var isCheckpointed = false
+
+  private enum CodingKeys: CodingKey {
+    case phase, table, rows, rowsDone, rowsTotal
+  }
 }
 
 /// Why the work waits.

@@ -43,7 +43,7 @@ extension Outcome {
       "if a damaged value is plaintext that only looks like ciphertext, add \(option: .assumePlaintext); "
         + "if not, a `rollback` with \(option: .restoreDamaged) takes it from a snapshot that is sure to hold that row"
     case .status(.foreign):
-      "give the field `foreign: keep` to accept foreign values; "
+      "with `key_per`, put back any missing row of user_keys; else give the field `foreign: keep` to accept foreign values; "
         + "if they only look like ciphertext, `\(command: .run, .assumePlaintext)`"
     case .status(.twinDiffers):
       "\(option: .prefer("plaintext")) or \(option: .prefer("ciphertext")) says which side of a twin is right, and the other is discarded: "

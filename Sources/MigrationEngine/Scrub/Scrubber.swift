@@ -42,7 +42,12 @@ package struct Scrubber {
 
   /// Removes replaced records from the database's files, or warns. It comes after the commit, outside any transaction,
   /// and waits only briefly, since the change itself is done.
-  package func scrub(_ table: StateTable) { reporter.warn(scrub(table, .limited, patience: min(limits.maxWait, 2))) }
+  @discardableResult
+  package func scrub(_ table: StateTable) -> [Finding] {
+    let shortfalls = scrub(table, .limited, patience: min(limits.maxWait, 2))
+    reporter.warn(shortfalls)
+    return shortfalls
+  }
 
   /// Whatever the old key opens must go, from our own records too.
   func scrubAfterRotation(_ choice: ScrubChoice, amending summary: inout Summary) throws {

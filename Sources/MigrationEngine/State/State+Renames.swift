@@ -22,7 +22,7 @@ extension State {
   /// For a command that describes no table, and so waits for none.
   mutating func followDroppedPlaintext(in store: any SearchStore) throws {
     guard tables.flatMap(\.fields).contains(where: { $0.twin != nil && $0.plaintext != .dropped }) else { return }
-    let stored = try store.storedTables()
+    let stored = try store.storedTables(sparingViewsOf: [])
     for index in tables.indices {
       guard let table = stored.first(where: { $0.root == tables[index].name }) else { continue }
       tables[index].followDroppedPlaintext(among: table.columns.map(\.name))

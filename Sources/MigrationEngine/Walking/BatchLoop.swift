@@ -157,7 +157,9 @@ final class BatchLoop {
     progress.advance(by: count) { done in
       let table = walk.layout.table.name.description
       report(
-        Progress(phase: walk.phase, table: table, rows: count, rowsDone: done, rowsTotal: max(done, next.rowsTotal)))
+        Progress(
+          phase: walk.phase, table: table, rows: count, rowsDone: done, rowsTotal: max(done, next.rowsTotal),
+          isCheckpointed: savesCheckpoints))
     }
   }
 

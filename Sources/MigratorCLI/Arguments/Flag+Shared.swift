@@ -15,7 +15,8 @@ extension Flag {
     $0.policyPath = try $1.name()
   }
   static let database = Flag(
-    "--database", "PATH|URL", help: "a SQLite file, a postgres:// URL or a dump (default: MIGRATOR_DATABASE, then the policy's)"
+    "--database", "PATH|URL",
+    help: "a SQLite file, a postgres:// URL or a dump (default: MIGRATOR_DATABASE, then the policy's)"
   ) { $0.database = try $1.location() }
   static let keyFile = Flag(
     "--key-file", "FILE", help: "the file that holds the key (default: the key in MIGRATOR_KEY)"

@@ -61,6 +61,6 @@ extension Context {
         hint: (removal == nil ? "`\(command: .keysRemove) \(unseen.id)`, then " : "")
           + "`\(command: .keysAdd) --recovery` prints another")
     }
-    return .done
+    return ExitStatus(change.status)
   }
 }

@@ -26,8 +26,8 @@ extension Migrator {
         setup.emit = { [stop = setup.stop] event in
           switch event {
           case .batch: break
-          case .progress(let rows) where rows.phase == .validate && owner == nil && rows.rowsDone < rows.rowsTotal:
-            break
+          case .progress(let rows) where rows.phase == .validate && owner == nil:
+            guard rows.isCheckpointed, rows.rowsDone < rows.rowsTotal else { return }
           default: return
           }
           if let deadline, ContinuousClock.now >= deadline { stop.request(because: "\(isSpent) was reached") }
@@ -49,7 +49,7 @@ extension Migrator {
   ///   - row: The values of the row's key, in order.
   ///   - table: Its table.
   /// - Returns: False if another call is at work on the store: try again later, or leave the row to the next sweep.
-  /// - Throws: If the row has a value that cannot be encrypted or opened.
+  /// - Throws: If there is no such row, or it has a value that cannot be encrypted or opened.
   @discardableResult
   public func seal(row: [any Encodable & Sendable], in table: String) async throws -> Bool {
     let key = try row.map { try Plaintext.value(of: $0, in: location.path == nil ? .postgres : .sqlite, for: table) }

@@ -87,7 +87,8 @@ struct StoredCode: Decodable {
         ELSE substring(pg_get_functiondef(p.oid) FROM '\\n((?:BEGIN ATOMIC|RETURN ).*)$') END,
       (SELECT array_agg(argument::name ORDER BY place)
        FROM unnest(proargnames, proargmodes) WITH ORDINALITY AS listed (argument, mode, place)
-       WHERE coalesce(mode, 'i') IN ('i', 'b', 'v')), NULL, NULL, NULL, NULL
+       WHERE coalesce(mode, 'i') IN ('i', 'b', 'v')), NULL, NULL, NULL,
+      format('DROP ROUTINE %s', p.oid::regprocedure)
     FROM called JOIN functions f ON f.oid = id JOIN pg_proc p ON p.oid = id JOIN pg_namespace n ON n.oid = pronamespace
     WHERE prorettype <> 'trigger'::regtype AND (prosrc <> '' OR pg_get_functiondef(p.oid) ~ '\\n(BEGIN ATOMIC|RETURN )')
     UNION ALL

@@ -1,25 +1,29 @@
 import StoreAPI
 
-// The triggers, rules, policies and views that would go wrong on ciphertext, whichever table they are on.
+// The triggers, rules, policies, views and functions that would go wrong on ciphertext, whichever table they are on.
 extension TableFacts {
   var columnUses: [Hazard] {
     code.flatMap { object -> [Hazard] in
       let label = "the \(object.kind) \(object.name) on \(object.owner)"
       let removal = object.removal ?? ""
       switch object.kind {
-      case .function, .part:
+      case .part:
         return []
+      case .function:
+        return Hazard.query(
+          "the function \(object.owner)", uses: reader.uses(byDefinition: object.tokens), removal: removal)
       case .trigger:
-        return Hazard.trigger(label, uses: uses(byTrigger: object), removal: removal)
+        return Hazard.trigger(label, on: object.owner, uses: uses(byTrigger: object), removal: removal)
       case .rule:
         let actions = object.tokens.drop { !$0.matches("where") && !$0.matches("do") }
-        return Hazard.trigger(label, uses: reader.uses(byTrigger: Array(actions), on: object.owner), removal: removal)
+        let uses = reader.uses(byTrigger: Array(actions), on: object.owner)
+        return Hazard.trigger(label, on: object.owner, uses: uses, removal: removal)
       case .policy:
         let uses = reader.uses(byCondition: object.tokens, on: object.owner)
         return Hazard.rowFilter(.rowSecurityReadsField, label, uses: uses, removal: removal)
       case .view:
-        return Hazard.filteringView(
-          "the view \(object.owner)", uses: reader.uses(byView: object.tokens), removal: removal)
+        return Hazard.query(
+          "the view \(object.owner)", uses: reader.uses(byDefinition: object.tokens), removal: removal)
       }
     }
   }

@@ -1,18 +1,19 @@
 import FieldCrypto
 import StoreAPI
+import Wording
 
 extension PostgresStore: SearchStore {
   private static let sampledBytes = 2 << 20
   private static let mostRowsPerFetch = 1000
 
-  package func storedTables() throws -> [StoredTable] {
+  package func storedTables(sparingViewsOf sources: [TableName]) throws -> [StoredTable] {
     func name(_ relation: String) -> String {
       "json_build_object('schema', (SELECT nspname FROM pg_namespace WHERE oid = \(relation).relnamespace), 'name', \(relation).relname)"
     }
     let query = """
       SELECT \(name("c")) AS name, \(name("root")) AS root,
         has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT') AND NOT row_security_active(c.oid)
-          AS is_readable,
+          AS is_readable, c.relkind = 'm' AS is_view,
         (SELECT coalesce(json_agg(json_build_object('name', attname, 'kind', CASE
             WHEN typoutput = 'byteaout'::regproc THEN 'bytes'
             WHEN typoutput IN ('int8out'::regproc, 'numeric_out'::regproc) THEN 'number'
@@ -21,15 +22,22 @@ extension PostgresStore: SearchStore {
           WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped) AS columns
       FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
       JOIN pg_class root ON root.oid = coalesce(pg_partition_root(c.oid), c.oid)
-      WHERE c.relkind = 'r' AND nspname !~ '^pg_' AND nspname NOT IN (\(Self.otherSchemas))
+      WHERE c.relkind IN ('r', 'm') AND c.relispopulated AND nspname !~ '^pg_' AND nspname NOT IN (\(Self.otherSchemas))
       ORDER BY nspname, c.relname
       """
-    return try server.fetch(StoredTable.self, Statement(query))
+    let stored = try server.fetch(StoredTable.self, Statement(query))
+    guard stored.contains(where: \.isView) else { return stored }
+    let present = sources.filter { source in stored.contains { $0.root == source || $0.name == source } }
+    let spared = try present.uniqued().flatMap(StoredCopies(server: server).views).map(\.name)
+    return try stored.filter {
+      try !$0.isView || !spared.contains(Heap.parts(of: $0.name.sql, on: server).first?.name ?? "")
+    }
   }
 
   package func search(_ search: Search, visit: (Int, Value) throws -> Bool) throws {
     let server = try server
-    try withConsistentRead(of: [search.table]) {
+    // A materialized view cannot be locked.
+    try withConsistentRead(of: search.isOfView ? [] : [search.table]) {
       try server.run("DECLARE migrator_search NO SCROLL CURSOR FOR \(query(for: search))", under: .sequential)
       var count = 1
       while let bytes = try fetch(count, of: search, visit: visit) {

@@ -11,11 +11,12 @@ extension SQLiteTable {
     code.flatMap { object -> [Hazard] in
       let removal = "DROP \(object.type.uppercased()) \(SQLText.quote(object.name))"
       if object.type == "view" {
-        let uses = reader.uses(byView: object.definition.body)
-        return Hazard.filteringView("the view \(object.name)", uses: uses, removal: removal)
+        let uses = reader.uses(byDefinition: object.definition.body)
+        return Hazard.query("the view \(object.name)", uses: uses, removal: removal)
       }
-      let uses = reader.uses(byTrigger: object.triggerBody, on: TableName(name: object.table))
-      return Hazard.trigger("the trigger \(object.name) on \(object.table)", uses: uses, removal: removal)
+      let owner = TableName(name: object.table)
+      let uses = reader.uses(byTrigger: object.triggerBody, on: owner)
+      return Hazard.trigger("the trigger \(object.name) on \(object.table)", on: owner, uses: uses, removal: removal)
     }
   }
 

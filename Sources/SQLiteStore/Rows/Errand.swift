@@ -19,9 +19,15 @@ final class Errand: @unchecked Sendable {
 
   func wait() { running.wait() }
 
-  /// Waits, and throws what the work has thrown, once.
+  /// Waits, and throws what the work has thrown.
   func finish() throws {
     wait()
-    if let failure = failure.take() { throw failure }
+    if let failure { throw failure }
+  }
+
+  /// Waits, and forgets any failure.
+  func reset() {
+    wait()
+    failure = nil
   }
 }

@@ -96,7 +96,7 @@ final class TableRows: RowAccess {
   func settle() throws { try writing.finish() }
 
   func release() {
-    try? writing.finish()
+    writing.reset()
     ahead = nil
     unlock()
   }

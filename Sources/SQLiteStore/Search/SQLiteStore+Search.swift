@@ -6,7 +6,7 @@ extension SQLiteStore: SearchStore {
   private static let rowsPerStretch = 500
 
   /// Any column can hold anything. A virtual table's rows lie in its shadow tables.
-  package func storedTables() throws -> [StoredTable] {
+  package func storedTables(sparingViewsOf _: [TableName]) throws -> [StoredTable] {
     let ours = StateTable.allCases.map(\.sqliteName)
     let names = try connection.rows(
       "SELECT name FROM pragma_table_list WHERE schema = 'main' AND type IN ('table', 'shadow') AND name NOT GLOB 'sqlite_*' ORDER BY 1"

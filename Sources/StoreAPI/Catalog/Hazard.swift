@@ -29,6 +29,13 @@ package struct Hazard: Sendable {
     case fieldsNotHarmedFurther
   }
 
+  /// Where a trigger takes the values that it inserts.
+  package struct Source: Sendable {
+    package var table: TableName
+    /// Nil if the code does not name it.
+    package var column: String?
+  }
+
   package var code: Finding.Code
   /// Nil if it concerns the whole table.
   package var column: String?
@@ -40,6 +47,8 @@ package struct Hazard: Sendable {
   package var exemption: Exemption?
   /// Whether only NULL troubles it, as when a plaintext twin is emptied, and ciphertext does not.
   package var isHarmlessInPlace = false
+  /// Set if all is well when that source is encrypted in the same way.
+  package var source: Source?
 
   package static func blocker(
     _ code: Finding.Code, _ column: String? = nil, _ scope: Scope, _ predicate: String, remedy: Advice

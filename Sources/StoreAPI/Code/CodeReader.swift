@@ -40,7 +40,7 @@ package struct CodeReader: Sendable {
   {
     var scope = scope
     if var row = scope.row(of: spelled(owner)) {
-      scope.isForView = !views(named: spelled(owner)).isEmpty
+      scope.handsOnValues = !views(named: spelled(owner)).isEmpty
       if body.contains(where: { $0.matches("tg_table_name") || $0.matches("tg_relid") || $0.matches("tg_relname") }) {
         scope.sources.append(CodeScope.Source(name: TableName(name: Self.computedName), row: row))
       }
@@ -60,7 +60,14 @@ package struct CodeReader: Sendable {
     return trace(condition, in: scope, isCondition: true)
   }
 
-  package func uses(byView query: [SQLText.Token]) -> ColumnUses { trace(query, in: scope, isCondition: false) }
+  /// For the body of a view or a function, which may give its caller a column as it is, and store what it is given.
+  package func uses(byDefinition body: [SQLText.Token]) -> ColumnUses {
+    var scope = scope
+    scope.handsOnValues = true
+    var trace = CodeTrace(of: self, isCondition: false, handsOnValues: true)
+    trace.follow(statements(in: body), in: scope, isView: true)
+    return trace.uses
+  }
 
   /// For one statement of an application.
   package func uses(byQuery query: [SQLText.Token]) -> ColumnUses {
@@ -113,7 +120,15 @@ package struct CodeReader: Sendable {
       var columns: [String: String] = [:]
       for bound in bodies[index].map({ BoundStatement($0, in: scope) }) {
         columns.merge(bound.selectedRow?.columns ?? [:]) { first, _ in first }
-        for (name, mention) in bound.exposedMentions where keepsColumnNames(index) { columns[name] = mention.column }
+        guard keepsColumnNames(index) else { continue }
+        // To filter by what a view has computed from a column is to filter by that column.
+        for mention in bound.mentions {
+          guard let (name, clause) = bound.statement.alias(ofItemAround: mention.range.lowerBound),
+            bound.statement.opener(around: clause) == nil, !bound.statement.isNullTestOrCount(mention.range)
+          else { continue }
+          columns[name] = mention.column
+        }
+        for (name, mention) in bound.exposedMentions { columns[name] = mention.column }
       }
       if columns.isEmpty { continue }
       scope.sources.append(CodeScope.Source(name: spelled(definition.name), row: CodeScope.Row(columns: columns)))

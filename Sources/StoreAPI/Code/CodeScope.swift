@@ -21,8 +21,8 @@ struct CodeScope: Hashable {
   var values: [String: String] = [:]
   /// The row that a condition is about, whose columns need no qualifier.
   var subject: Row?
-  /// Whether the code stands in for a write to a view, and so hands on what the application gave it.
-  var isForView = false
+  /// Whether the code hands on what the application gave it, as a function or the trigger of a view does.
+  var handsOnValues = false
   /// Whether the changing row has been turned into a document, whose members then stand for its columns.
   var hasRowDocument = false
 

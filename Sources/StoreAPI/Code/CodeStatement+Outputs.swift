@@ -20,6 +20,32 @@ extension CodeStatement {
     return nil
   }
 
+  /// The name that AS gives to the item of a SELECT list that a token is in, and the keyword that opens that list.
+  func alias(ofItemAround index: Int) -> (name: String, clause: Int)? {
+    let clauses = sequence(first: index, next: opener).compactMap(clause)
+    guard let select = clauses.first(where: { has("select", at: $0) }),
+      let last = items(after: select).first(where: { $0.contains(index) })?.last, last > index,
+      !has(".", ":", at: last - 1), let name = name(at: last)
+    else { return nil }
+    return (name, select)
+  }
+
+  /// Whether a subquery computes a value by `operand`, and the query around it chooses rows by that.
+  func filters(byAliasOf operand: Range<Int>) -> Bool {
+    guard let (alias, clause) = alias(ofItemAround: operand.lowerBound), let start = opener(around: clause),
+      !isNullTestOrCount(operand)
+    else { return false }
+    return indices.contains {
+      !(start...closer(of: start)).contains($0) && name(at: $0) == alias && filters(by: $0..<$0 + 1)
+    }
+  }
+
+  /// Both give the same answer for ciphertext.
+  func isNullTestOrCount(_ range: Range<Int>) -> Bool {
+    let operand = operand(around: range)
+    return testsForNull(operand) || call(taking: operand)?.name.name == "count"
+  }
+
   /// Whether rows are sorted, grouped or matched by an output: by its place or its name, by DISTINCT, or after IN.
   func sorts(by output: Output) -> Bool {
     let level = opener(around: output.clause)

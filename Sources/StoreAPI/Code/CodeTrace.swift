@@ -8,11 +8,14 @@ struct CodeTrace {
   private let reader: CodeReader
   /// A condition has no harmless use for a whole row, as an audit trigger has.
   private let isCondition: Bool
+  /// Whether the values that the code is given are the application's, and so sealed.
+  private let handsOnValues: Bool
   private var visits = Set<Visit>()
   private(set) var uses = ColumnUses()
 
-  init(of reader: CodeReader, isCondition: Bool) {
+  init(of reader: CodeReader, isCondition: Bool, handsOnValues: Bool = false) {
     self.reader = reader
+    self.handsOnValues = handsOnValues
     self.isCondition = isCondition
   }
 
@@ -56,11 +59,11 @@ struct CodeTrace {
       return mention.isVariable ? nil : .write
     }
     let operand = code.operand(around: mention.range)
-    if code.testsForNull(operand) || testsForChange(mention, among: all, in: code) { return .test }
+    if code.isNullTestOrCount(operand) || testsForChange(mention, among: all, in: code) { return .test }
     // What becomes of an argument is in the body of the function.
     if let call = code.call(taking: operand), !reader.functions(named: call.name).isEmpty { return nil }
     if code.copies(operand) { return isCondition ? .read : .copy }
-    return code.filters(by: operand) ? .filter : .read
+    return code.filters(by: operand) || code.filters(byAliasOf: operand) ? .filter : .read
   }
 
   private func testsForChange(
@@ -77,10 +80,16 @@ struct CodeTrace {
   private mutating func addWrites(of statement: CodeStatement, in scope: CodeScope) {
     for write in statement.writes {
       guard let row = scope.row(of: write.table), let column = reader.column(write.column, of: row) else { continue }
-      // A new row that only repeats what a trigger was given is a history's. So is a write that a view hands on.
-      let mayRepeat = write.isInsertion || scope.isForView
-      if mayRepeat, let value = write.value, statement.isPlainName(value) { continue }
-      uses.add(.write, of: column)
+      // A new row that only repeats what a trigger was given may be a history's. A view hands on what it was given.
+      let mayRepeat = write.isInsertion || scope.handsOnValues
+      guard mayRepeat, let value = write.value, statement.isPlainName(value) else {
+        uses.add(.write, of: column)
+        continue
+      }
+      guard !scope.handsOnValues, !statement.has("null", "default", at: value.lowerBound) else { continue }
+      let member = value.first { statement.has("new", "old", at: $0) && statement.has(".", at: $0 + 1) }
+      let fill = ColumnUses.Fill(column: column, source: member.flatMap { statement.name(at: $0 + 2) })
+      if !uses.fills.contains(fill) { uses.fills.append(fill) }
     }
   }
 
@@ -109,6 +118,7 @@ struct CodeTrace {
       for view in reader.views(named: name) where code.isTable(endingAt: index) { visit(view, in: reader.scope) }
       for function in reader.functions(named: name) where code.has("(", at: index + 1) {
         var scope = reader.scope
+        scope.handsOnValues = handsOnValues
         for (place, argument) in code.items(after: index + 1).enumerated() {
           let row = bound.wholeRows.first { $0.range == argument }?.row
           let column = mentions.first { code.operand(around: $0.range) == argument }?.column

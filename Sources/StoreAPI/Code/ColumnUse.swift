@@ -13,7 +13,14 @@ package enum ColumnUse: Comparable, Sendable {
 
 /// The gravest use that some code makes of each column.
 package struct ColumnUses: Sendable {
+  /// A column of a new row that a trigger takes as it is from the row that it fires for.
+  struct Fill: Equatable {
+    var column: String
+    var source: String?
+  }
+
   private var uses: [String: ColumnUse] = [:]
+  var fills: [Fill] = []
 
   package init() {}
 

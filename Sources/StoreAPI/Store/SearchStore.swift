@@ -2,8 +2,9 @@ import FieldCrypto
 
 /// Looks through any table in the order in which it is stored, so that it needs no key and trusts no index.
 package protocol SearchStore: AnyObject {
-  /// Every table that holds rows of its own. It takes no lock.
-  func storedTables() throws -> [StoredTable]
+  /// Every table and materialized view that holds rows of its own. It takes no lock. Views that are computed from
+  /// `sources` are left out, since a scrub of those computes them again.
+  func storedTables(sparingViewsOf sources: [TableName]) throws -> [StoredTable]
 
   /// Gives `visit` each value that passes its column's sieve, with that column's position, until it returns false.
   func search(_ search: Search, visit: (Int, Value) throws -> Bool) throws
@@ -39,6 +40,7 @@ package struct StoredTable: Decodable, Sendable {
   package var columns: [Column]
   /// False if a missing privilege or row security hides any of it.
   package var isReadable: Bool
+  package var isView = false
 
   package init(name: TableName, columns: [Column]) {
     self.name = name
@@ -90,11 +92,17 @@ package struct Search: Sendable {
   package var isSample = false
   /// False where its partitions and heirs are searched by themselves.
   package var includesPartitions = false
+  package var isOfView = false
 
   package init(table: TableName, columns: [Column], isSample: Bool = false, includesPartitions: Bool = false) {
     self.table = table
     self.columns = columns
     self.isSample = isSample
     self.includesPartitions = includesPartitions
+  }
+
+  package init(in table: StoredTable, columns: [Column], isSample: Bool = false) {
+    self.init(table: table.name, columns: columns, isSample: isSample)
+    isOfView = table.isView
   }
 }

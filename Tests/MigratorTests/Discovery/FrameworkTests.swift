@@ -33,7 +33,7 @@ struct FrameworkTests {
     let found = try app.discover()
     #expect(found["auth_user.email"]?["blocker"]["code"] == "framework_schema")
     #expect(found["auth_user.password"]?["status"] == "skipped")
-    #expect(found["people.phone"]?["model"].items == ["phone = encrypted(models.TextField(...))"])
+    #expect(found["people.phone"]?["model"].items == ["phone = encrypted(<the field as it is>)"])
     #expect(try app.folder.text("migrator.yaml").contains("# A table of Django's own,"))
     #expect(try columnsAfterARun(in: app) == ["id", "email", "phone", "email_bidx"])
   }
@@ -54,6 +54,13 @@ struct FrameworkTests {
     #expect(try app.discover().verdicts == ["people.email": "email", "people.phone": "phone"])
     #expect(try columnsAfterARun(in: app) == ["id", "email", "phone", "emailHash"])
     #expect(try app.text("SELECT email FROM people WHERE id = 1").hasPrefix("v1.aesgcm256."))
+  }
+
+  @Test(arguments: ["django_migrations", "ar_internal_metadata"])
+  func anIndexThatLeavesOutBlanksKeepsItsColumnOut(marker: String) throws {
+    let app = try workspace(
+      .sqlite, "CREATE TABLE \(marker) (id integer); CREATE UNIQUE INDEX by_phone ON people (phone) WHERE phone <> ''")
+    #expect(try app.discover().verdicts == ["people.email": "email", "people.phone": "blocked"])
   }
 
   @Test func prismasDocumentsKeepTheirType() throws {

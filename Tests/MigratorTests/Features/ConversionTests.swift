@@ -36,6 +36,16 @@ struct ConversionTests {
     #expect(!text.contains("hush") && !text.contains("68757368"), sourceLocation: sourceLocation)
   }
 
+  @Test func aSecondLayerIsNotStrandedUnderTheEarlierKey() throws {
+    let app = try foreignWorkspace(.sqlite, "format: fernet")
+    let token = try app.text("SELECT name FROM customers WHERE id = 1")
+    let twice = try app.migrator("encrypt customers.name", input: token).json["value"].text
+    try app.execute("UPDATE customers SET name = '\(twice)' WHERE id = 2")
+    try app.setPolicy("customers: {fields: [name: {from: {format: fernet}}]}")
+    #expect(try app.migrator("run", exits: nil).status != 0)
+    #expect(try app.text("SELECT name FROM customers WHERE id = 2") == twice)
+  }
+
   @Test(arguments: Engine.allCases, pairs)
   func theApplicationsCiphertextIsConvertedAndConvertedBack(_ engine: Engine, pair: [String]) throws {
     let app = try foreignWorkspace(engine, pair[0])

@@ -7,6 +7,7 @@ struct Invocation {
 
   let process: Subprocess
   let arguments: [String]
+  var sharesServer = false
 
   /// Returns once such an event has been printed.
   func awaitEvent(_ name: String, where matches: (JSON) -> Bool = { _ in true }) throws {
@@ -34,7 +35,9 @@ struct Invocation {
     let leaked = [Fixture.secret, Fixture.key].filter { printed.contains($0) }
     #expect(leaked.isEmpty, "\(arguments) printed a secret; \(output)", sourceLocation: sourceLocation)
     if let status {
-      let actual = output.status
+      // On a server that other tests use, their transactions may hold up the scrub of a slot.
+      let isHeldUp = status == 0 && output.status == 4 && sharesServer && printed.contains("still hold the old slot")
+      let actual = isHeldUp ? 0 : output.status
       try #require(actual == status, "\(arguments) ended with \(output)", sourceLocation: sourceLocation)
     }
     if let reason {

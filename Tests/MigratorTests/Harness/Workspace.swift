@@ -87,7 +87,7 @@ final class Workspace: Connection {
     for (name, value) in changes { variables[name] = value }
     let process = try Subprocess(
       wrapper + [Invocation.binary] + arguments, in: folder.path, environment: variables, input: input)
-    return Invocation(process: process, arguments: arguments)
+    return Invocation(process: process, arguments: arguments, sharesServer: sharesServer)
   }
 
   /// Whether other tests use its server. Their transactions would hold a scrub up.

@@ -154,7 +154,7 @@ struct KeySlotTests {
     let held = try salt(of: "passphrase")
     try application.execute(
       "BEGIN\(server == nil ? "" : " ISOLATION LEVEL REPEATABLE READ"); SELECT count(*) FROM customers")
-    #expect(try app.migrator("keys passwd --max-wait 0").warnings == ["scrub_incomplete"])
+    #expect(try app.migrator("keys passwd --max-wait 0", exits: 4).warnings == ["scrub_incomplete"])
     #expect(try isInFiles(held))
     try application.execute("COMMIT")
     #expect(try app.migrator("keys passwd").warnings == [])

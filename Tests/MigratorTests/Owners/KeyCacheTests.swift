@@ -3,6 +3,7 @@ import StoreAPI
 import Testing
 
 @testable import MigrationEngine
+@testable import OwnerKeys
 
 /// A walk keeps owners' keys from batch to batch, and the application may delete one meanwhile.
 struct KeyCacheTests {
@@ -30,6 +31,24 @@ struct KeyCacheTests {
     let second = try #require(try app.keyRow(of: 1).keyID).description
     #expect(first != second)
     #expect(try app.lines("SELECT DISTINCT body FROM entries WHERE id > 10") == [second])
+  }
+
+  @Test func aKeyThatTheBatchItselfHasSeenReplacedIsNotConfirmed() throws {
+    let app = try Workspace(
+      .postgres, Fixture.journal(2, owners: 2), policy: "entries: {key_per: user_id, fields: [body]}")
+    try app.migrator("run")
+    try app.withEngine { database in
+      let name = try #require(database.ledger.state.ownerKeys?.name)
+      let source = try OwnerKeySource(
+        main: database.vault.keyring(), table: database.tables.store.describe(name), access: nil,
+        turn: StoreTurn(at: database.tables.store))
+      let old = try #require(try source.unwrap(app.keyRow(of: 1)))
+      try source.confirm([OwnerID("1"): old])
+      let new = try source.wrap(.generate(), for: OwnerID("1"))
+      try app.execute("UPDATE user_keys SET wrapped_dek = '\(new.wrappedDEK)' WHERE user_id = 1")
+      _ = try source.unwrap(app.keyRow(of: 1))
+      #expect(throws: StoreError.self) { try source.confirm([OwnerID("1"): old]) }
+    }
   }
 
   @Test(arguments: Engine.allCases)

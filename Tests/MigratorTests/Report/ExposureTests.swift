@@ -28,4 +28,18 @@ struct ExposureTests {
     #expect(try report(of: app) == ("plaintext_remains", ["line false"]))
     #expect(try app.migrator("report", json: false).standardOutput.contains("repeats values of t.v"))
   }
+
+  @Test func aCopyThatOnlyAFullSearchHasFoundIsNotForgotten() throws {
+    let app = try Workspace.people(
+      .sqlite,
+      "CREATE TABLE log (id integer PRIMARY KEY, x text); INSERT INTO log SELECT i, 'line ' || i FROM \(Fixture.numbers(30_000))"
+    )
+    try app.migrator("run")
+    try app.execute("UPDATE log SET x = 'hush7@example.com' WHERE id = 15077")
+    try app.migrator("verify --copies", exits: 1)
+    #expect(try report(of: app) == ("plaintext_remains", ["x false"]))
+    #expect(try report(of: app, environment: ["MIGRATOR_KEY": nil]) == ("not_validated", []))
+    try app.execute("DELETE FROM log WHERE id = 15077")
+    #expect(try report(of: app) == ("encrypted", []))
+  }
 }

@@ -45,7 +45,8 @@ struct ReportTests {
     guard case .object(let members) = report else { throw HarnessError("not an object") }
     #expect(
       members.keys.sorted().joined(separator: " ")
-        == "database engine generated_at history is_running keys migrations out_of_reach slots tables verdict version")
+        == "database engine generated_at history is_running keys migrations out_of_reach plaintext slots tables verdict version"
+    )
     let (table, name, email) = (report["tables"][0], report["tables"][0]["fields"][0], report["tables"][0]["fields"][1])
     #expect(
       try name["coverage"]

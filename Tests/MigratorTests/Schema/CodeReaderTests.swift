@@ -25,7 +25,7 @@ struct CodeReaderTests {
       let reader = CodeReader(of: table, columns: ["v"], through: definitions, foldsCase: false)
       let uses = [
         reader.uses(byTrigger: soup(), on: table), reader.uses(byCondition: soup(), on: table),
-        reader.uses(byView: soup()),
+        reader.uses(byDefinition: soup()),
       ]
       #expect(uses.flatMap(\.all).allSatisfy { $0.column == "v" })
     }

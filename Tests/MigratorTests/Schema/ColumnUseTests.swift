@@ -14,6 +14,7 @@ struct ColumnUseTests {
   private static let writes = "trigger_writes_field"
   private static let reads = "trigger_reads_field"
   private static let hides = "row_security_reads_field"
+  private static let rests = "dependent_object"
   static let schema = SchemaCase.base + "CREATE TABLE h (id integer, v text, w text);"
 
   static func trigger(_ body: String, _ blocker: String? = nil, on table: String = "t", after setup: String = "")
@@ -109,6 +110,19 @@ struct ColumnUseTests {
     Code(sql: "CREATE PUBLICATION culprit FOR TABLE t WHERE (v <> 'x')", blocker: "twin_not_published"),
     Code(sql: "CREATE VIEW culprit AS SELECT id FROM t WHERE v <> 'x'", blocker: "dependent_object"),
     Code(sql: "CREATE VIEW culprit AS SELECT v || w AS both FROM t WHERE v IS NOT NULL ORDER BY v"),
+    Code(
+      sql: "CREATE VIEW culprit AS SELECT id FROM (SELECT id, lower(v) AS l FROM t) q WHERE l = 'x'", blocker: rests),
+    Code(
+      sql: "CREATE VIEW s AS SELECT lower(v) AS l FROM t; CREATE VIEW culprit AS SELECT 1 FROM s WHERE l = 'x'",
+      blocker: rests),
+    Code(sql: "CREATE VIEW s AS SELECT count(v) AS n FROM t; CREATE VIEW culprit AS SELECT 1 FROM s WHERE n > 1"),
+    Code(sql: function("culprit(x text) RETURNS bool", "RETURN EXISTS (SELECT FROM t WHERE v = x)"), blocker: rests),
+    Code(sql: function("culprit(x text) RETURNS void", "UPDATE t SET v = lower(x)"), blocker: rests),
+    Code(sql: function("culprit(x text) RETURNS void", "UPDATE t SET v = x; INSERT INTO t (id, v) VALUES (9, x)")),
+    Code(sql: "CREATE FUNCTION culprit(n int) RETURNS text LANGUAGE sql AS 'SELECT v FROM t WHERE id = n'"),
+    trigger("INSERT INTO t (id, v) VALUES (NEW.id, NEW.v)", "trigger_fills_field", on: "h"),
+    trigger("INSERT INTO t (id, v) VALUES (NEW.id, NULL)", on: "h"),
+    trigger("INSERT INTO t (id, v) VALUES (-OLD.id, OLD.v)"),
   ]
 
   static let sqliteObjects: [Code] = [
@@ -134,8 +148,38 @@ struct ColumnUseTests {
     guard let blocker = code.blocker else { return }
     let found = try #require(plan.json["blockers"].items.first { $0["code"].text == blocker })
     #expect(found["column"] == "v" && found["message"].text.contains("culprit"))
-    try app.execute(String(found["remedy"].text.prefix { $0 != ";" }))
+    // A function goes after what calls it.
+    let remedies = plan.json["blockers"].each("remedy").map { String($0.prefix { $0 != ";" }) }
+    for remedy in remedies.filter({ !$0.contains("ROUTINE") }) + remedies.filter({ $0.contains("ROUTINE") }) {
+      try app.execute(remedy)
+    }
     try app.migrator("plan")
+  }
+
+  @Test func aViewThatComputesIsNamedAndHoldsUpEmptying() throws {
+    let views = "CREATE VIEW total AS SELECT max(v) FROM t; CREATE VIEW shown AS SELECT w, count(id) FROM t"
+    let app = try Workspace(.sqlite, Self.schema + views, policy: "t: {fields: [v, w]}")
+    let warnings = try app.migrator("plan").json["warnings"].items.filter { $0["code"] == "computes_by_field" }
+    #expect(warnings.map { $0["column"].text } == ["v"])
+    try app.setPolicy("t: {fields: {v: {into: a}, w: {into: b}}}")
+    try app.migrator("run")
+    #expect(try app.migrator("finalize --yes", exits: 3).json["blockers"].each("column") == ["v"])
+  }
+
+  @Test func initSealsAHistoryAsItsSourceAndLeavesWhatATriggerFillsWithPlaintext() throws {
+    let app = try Workspace(
+      .sqlite,
+      """
+      CREATE TABLE changes (id integer PRIMARY KEY, email text); CREATE TABLE forms (id integer PRIMARY KEY, answer text);
+      CREATE TABLE users (id integer PRIMARY KEY, email text, phone text); INSERT INTO users VALUES (1, 'hush', 'hush');
+      CREATE TRIGGER keep AFTER UPDATE ON users BEGIN INSERT INTO changes (email) VALUES (OLD.email); END;
+      CREATE TRIGGER sign_up AFTER INSERT ON forms BEGIN INSERT INTO users (phone) VALUES (NEW.answer); END;
+      """)
+    #expect(
+      try app.discover().verdicts == ["changes.email": "email", "users.email": "email", "users.phone": "blocked"])
+    try app.migrator("run")
+    try app.execute("UPDATE users SET phone = NULL")
+    #expect(try app.migrator("verify").json["counts"]["sealed"] == 2)
   }
 
   @Test func aTriggerOnAPartitionMayAssignAQuotedName() throws {
