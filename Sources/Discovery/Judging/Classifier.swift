@@ -11,20 +11,20 @@ struct Classifier {
     case skipped(reason: String)
   }
 
-  private let table: TableCatalog
+  let table: TableCatalog
   private let isCoreData: Bool
-  private let tableName: Name
-  private var topics: Set<Vocabulary.Topic> = []
+  let tableName: Name
+  private(set) var topics: Set<Vocabulary.Topic> = []
 
   init(_ table: TableCatalog, isCoreData: Bool) {
     self.table = table
     self.isCoreData = isCoreData
     tableName = Self.name(table.name.name, isCoreData: isCoreData)
-    if let topic = tableName.meaning(in: Vocabulary.tables) { topics.insert(topic.meaning) }
+    if let topic = tableName.topic { topics.insert(topic) }
     // Whatever its name, a table that has such columns is about people.
     let kinds = table.columns.compactMap(kindByName)
     if !Set(kinds).isDisjoint(with: [.email, .birthDate, .nationalID, .name]) { topics.insert(.people) }
-    if kinds.contains(.address) { topics.insert(.places) }
+    if kinds.contains(.address) || tableName.hasWord(in: ["gps", "gpx"]) { topics.insert(.places) }
   }
 
   /// Nil for a column that does not look sensitive.
@@ -72,12 +72,12 @@ struct Classifier {
     Name(isCoreData && text.hasPrefix("Z") ? String(text.dropFirst()) : text)
   }
 
-  private func name(of column: TableColumn) -> Name { Self.name(column.name, isCoreData: isCoreData) }
+  func name(of column: TableColumn) -> Name { Self.name(column.name, isCoreData: isCoreData) }
 
   private func kindByName(of column: TableColumn) -> DataKind? {
     var name = name(of: column)
     guard !column.isBoolean, !isReference(column), let first = name.words.first else { return nil }
-    if name.joined == "name" { return tableName.meaning(in: Vocabulary.tables)?.meaning == .people ? .name : nil }
+    if name.joined == "name" { return tableName.topic == .people ? .name : nil }
     if Vocabulary.generic.contains(name.joined) {
       return tableName.singulars.lazy.compactMap { kind(of: $0 + name, in: column) }.first { $0 != .note }
     }
@@ -108,90 +108,6 @@ struct Classifier {
     let name = name(of: column)
     return Vocabulary.digests.contains { name.joined.hasSuffix($0) || name.words.first == $0 }
       && ["pass", "pw", "token", "secret"].contains { name.joined.firstRange(of: $0) != nil }
-  }
-
-  /// A tenth of all long numbers pass Luhn's check, so it takes nearly all of a sample, and more than one value.
-  private func kindByFormat(of values: [SampledText], in column: TableColumn) -> DataKind? {
-    let kinds = values.compactMap(\.kind)
-    return kinds.uniqued().first { kind in
-      let count = kinds.count { $0 == kind }
-      switch kind {
-      case .card: return count > 1 && count * 10 >= values.count * 8
-      case .amount: return count * 2 >= values.count && !topics.isDisjoint(with: [.people, .money])
-      case .address, .phone: return count * 2 >= values.count
-      case .device:
-        return count * 2 >= values.count && isAboutUsers && !name(of: column).hasWord(in: ["host", "server"])
-      case .token: return values.contains { $0.isCredential && !$0.isSeed } || count * 2 >= values.count
-      default: return count * 10 >= values.count
-      }
-    }
-  }
-
-  /// Neither the name nor the values would be enough alone.
-  private func kindByNameAndLook(of column: TableColumn, _ values: [SampledText]) -> DataKind? {
-    guard !values.isEmpty, !column.isTime, !column.isInteger else { return nil }
-    func most(_ test: (SampledText) -> Bool) -> Bool { values.count(where: test) * 2 > values.count }
-    let name = name(of: column)
-    if name.suggestsSecret(in: tableName), most({ $0.isRandom || ($0.isShortCode && !name.words.contains("key")) }) {
-      return .token
-    }
-    if ["id", "sessionid"].contains(name.joined), tableName.hasWord(in: ["session"]),
-      most({ $0.isRandom && $0.bytes.count >= 32 && !$0.isUUID })
-    {
-      return .token
-    }
-    if name.suggestsWebhook(in: tableName), most(\.isLink) { return .token }
-    if name.hasWord(in: ["phone", "mobile"]), most(\.mayBePhone) { return .phone }
-    if mayNamePeople(name), most(\.mayBePersonsName) { return .name }
-    guard most(\.isImage) else { return nil }
-    let isPortrait = name.hasWord(in: Vocabulary.portraits) && topics.contains(.people)
-    return isPortrait || (name + tableName).hasWord(in: Vocabulary.papers) ? .document : nil
-  }
-
-  private func mayNamePeople(_ name: Name) -> Bool {
-    guard name.joined == "name" else {
-      return name.hasWord(in: Vocabulary.roles) || (name.joined == "authorname" && isAboutUsers)
-    }
-    return !topics.isDisjoint(with: [.people, .money]) && !tableName.hasWord(in: Vocabulary.organizations)
-  }
-
-  private var isAboutUsers: Bool {
-    topics.contains(.people)
-      || (table.columns.map(name) + [tableName]).contains {
-        $0.hasWord(in: ["user", "session", "login", "visit", "audit", "contact"])
-      }
-  }
-
-  /// Prose and old dates are everywhere, and are private only in some tables.
-  private func kindInContext(of column: TableColumn, _ values: [SampledText]) -> DataKind? {
-    guard !values.isEmpty else { return nil }
-    let isPublished = (name(of: column) + tableName).hasWord(in: Vocabulary.publications)
-    if !isPublished, values.count(where: \.isFirstPerson) * 5 >= values.count { return .note }
-    guard !topics.isDisjoint(with: [.people, .money, .writing]) else { return nil }
-    if values.count(where: \.isProse) * 2 >= values.count { return .note }
-    let years = values.compactMap(\.year).sorted()
-    guard topics.contains(.people), years.count >= 5, years.count == values.count,
-      Vocabulary.events.isDisjoint(with: name(of: column).words), let oldest = years.first, let youngest = years.last
-    else { return nil }
-    return oldest >= 1900 && youngest - oldest >= 15 && years[years.count / 4] < 1990 ? .birthDate : nil
-  }
-
-  /// One value in ten, or for a secret one in fifty.
-  private func embeddedKind(in values: [SampledText]) -> DataKind? {
-    var kindsByLabel: [String: DataKind?] = [:]
-    let kinds = values.compactMap { value in
-      let labelled = value.labelledValues.compactMap { label, value in
-        let kind = kindsByLabel[label] ?? Name(label).kind(asLabelOf: value, amongMoney: topics.contains(.money))
-        kindsByLabel[label] = kind
-        return kind
-      }
-      let kinds = value.embeddedKinds + labelled
-      return kinds.first(where: \.isSecret) ?? kinds.first
-    }
-    if let secret = kinds.first(where: \.isSecret), kinds.count(where: \.isSecret) * 50 >= values.count {
-      return secret
-    }
-    return kinds.count * 10 >= values.count ? kinds.first : nil
   }
 }
 

@@ -31,7 +31,12 @@ struct Examination {
       if values.isEmpty, conventions.hashesPasswords(in: column.name, of: table.name) {
         verdict = .skipped(reason: "the framework keeps hashes there, which need no encryption")
       }
-      if verdict == nil, sample != nil, let kind = try settings.kind(in: column, from: store) {
+      if case .sensitive = verdict, settings.holdsValues(in: column), values.contains(where: { $0.sealedBy != nil }) {
+        verdict = .skipped(reason: "the application encrypts some of its values itself")
+      }
+      if verdict == nil, sample != nil, !values.contains(where: { $0.sealedBy != nil }),
+        let kind = try settings.kind(in: column, from: store)
+      {
         verdict = .sensitive(kind, reason: "\(kind.plural), by the names in their rows")
       }
       switch verdict {

@@ -12,9 +12,19 @@ extension Name {
     return Vocabulary.codes.contains(last) && (hasWord(in: Vocabulary.signIns) || table.isAboutSigningIn)
   }
 
+  /// Whether a long random value under this name, in that table, would open a session or hold one.
+  func suggestsPass(in table: Name) -> Bool {
+    if ["sessionid", "sessid", "sid"].contains(joined) { return true }
+    guard !isOfDerivedValue, Vocabulary.harmlessKeys.isDisjoint(with: words) else { return false }
+    if words == ["id"] { return table.singularWords.last == "session" }
+    return words.last.map(Vocabulary.descriptors.contains) == false
+      && (hasWord(in: Vocabulary.signIns) || table.singularWords.last == "session")
+  }
+
   /// A first word may be only the application's prefix for its tables.
   var isAboutSigningIn: Bool {
-    hasWord(in: Vocabulary.signIns.subtracting(["api", "access"])) || joined.contains("share")
+    hasWord(in: Vocabulary.signIns.subtracting(["api", "access"]))
+      || joined.contains(/share(?!d)|accesscode|session|invit|token/)
   }
 
   /// Whether a URL under this name is one that is posted to.
@@ -32,6 +42,8 @@ extension Name {
     if kind == .amount { return amongMoney && value.isNumber ? kind : nil }
     guard sense.topics.isEmpty else { return nil }
     if kind.isSecret { return value.bytes.count >= 6 && !value.isNumber && !value.isProse ? kind : nil }
+    // `addr:street` is a name with a prefix.
+    if kind == .address && !value.bytes.contains(32) { return nil }
     // A setting that is named for email says how to send it, unless it has an address.
     return [.email, .note].contains(kind) && value.kind != .email ? nil : kind
   }

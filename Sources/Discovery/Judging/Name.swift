@@ -56,6 +56,13 @@ struct Name {
     return (whole + parts).map { String(letters[$0...]) }
   }
 
+  /// What the rows of a table with this name are.
+  var topic: Vocabulary.Topic? {
+    // These clients are programs.
+    if words.contains("oauth") || words.contains("oidc") { return nil }
+    return meaning(in: Vocabulary.tables)?.meaning ?? (joined.hasSuffix("mail") ? .writing : nil)
+  }
+
   /// What `terms` has for the longest ending of the longest stem that it knows.
   func meaning<Meaning>(in terms: [String: Meaning]) -> (meaning: Meaning, prefix: String)? {
     for name in stems.flatMap(\.singulars) {

@@ -18,12 +18,14 @@ struct SettingsTable {
     }
   }
 
+  func holdsValues(in column: TableColumn) -> Bool {
+    !names.isEmpty && !column.isGenerated && !column.isInteger && !names.contains { $0.name == column.name }
+      && Name(column.name).words.contains(where: Self.valueWords.contains)
+  }
+
   /// What a column of values holds under sensitive names. Nil for any other column.
   func kind(in column: TableColumn, from store: any SearchStore) throws -> DataKind? {
-    guard !names.isEmpty, !column.isGenerated, !column.isInteger,
-      Name(column.name).words.contains(where: Self.valueWords.contains),
-      !names.contains(where: { $0.name == column.name })
-    else { return nil }
+    guard holdsValues(in: column) else { return nil }
     var valuesByName: [String: (count: Int, first: SampledText)] = [:]
     var namesOfRow: [Int: String] = [:]
     try RowSample.read(names + [column], in: table, from: store) { position, value in

@@ -77,7 +77,7 @@ enum Vocabulary {
     (.money, "payroll payslip purchase receipt donation deposit withdrawal wallet card bankcard claim"),
     (.writing, "note message journal diary journalentry diaryentry entry comment feedback chat mail email sms ticket"),
     (.writing, "document letter conversation"),
-    (.places, "address shipment delivery checkin"),
+    (.places, "address shipment delivery checkin location"),
   ])
 
   /// Words that may follow a term and leave its meaning as it is.
@@ -122,7 +122,7 @@ enum Vocabulary {
 
   /// Under one of these, two words with capitals are a person's name.
   static let roles = set(
-    "signature signer sender recipient owner holder guest contact attendee customer patient payer spouse guardian")
+    "signature signer sender recipient owner holder guest contact attendee customer patient payer spouse guardian by")
   /// These have an email address too, and their names are no secret.
   static let organizations = set(
     "company companie organization organisation team shop store vendor supplier brand site channel inbox list group "

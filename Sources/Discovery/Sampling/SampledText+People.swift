@@ -17,6 +17,11 @@ extension SampledText {
 
   /// Somebody's own words, as a description of a product or an error is not.
   var isFirstPerson: Bool {
-    isProse && text.split(separator: " ").contains { Self.firstPerson.contains(String($0)) }
+    isProse && (isLetter || text.split(separator: " ").contains { Self.firstPerson.contains(String($0)) })
+  }
+
+  /// A template has a placeholder for the name.
+  private var isLetter: Bool {
+    String(decoding: bytes.prefix(60), as: UTF8.self).contains(/^(<\w+>)*(Hi|Hello|Dear) \p{Lu}/)
   }
 }

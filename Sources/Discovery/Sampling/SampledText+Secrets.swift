@@ -15,6 +15,8 @@ extension SampledText {
     "notify.windows.com/", "logic.azure.com",
   ]
   private static let secretParameters = ["token=", "key=", "secret=", "password=", "pwd=", "sig=", "auth="]
+  private static let plainSchemes = Vocabulary.set(
+    "http https ws wss ftp file s3 gs gid git ssh ipfs at mxc content res")
 
   /// Whether its format alone shows that it is one.
   var isCredential: Bool {
@@ -87,6 +89,14 @@ extension SampledText {
       return true
     }
     let address = text
+    // A notifier's own scheme has its credentials in place of a host.
+    if !Self.plainSchemes.contains(String(address.prefix { $0 != ":" })) {
+      if rest.split(whereSeparator: "/@:".utf8.contains).contains(where: { SampledText($0)?.isRandom == true }) {
+        return true
+      }
+    } else if let at = authority.lastIndex(of: UInt8(ascii: "@")), SampledText(authority[..<at])?.isRandom == true {
+      return true
+    }
     if address.hasPrefix("otpauth://") || address.hasPrefix("https://hooks.") { return true }
     let query = address.drop { $0 != "?" }
     return (Self.hookMarks.contains { address.contains($0) } || Self.secretParameters.contains { query.contains($0) })

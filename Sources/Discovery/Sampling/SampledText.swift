@@ -75,7 +75,10 @@ struct SampledText {
     func isPadding(_ byte: UInt8) -> Bool { #" "'\>"#.utf8.contains(byte) }
     return bytes.indices.filter { ":=".utf8.contains(bytes[$0]) }.compactMap { sign in
       let label = bytes[..<sign].reversed().drop(while: isPadding).prefix { $0.isWordByte(or: "_-") }.reversed()
-      let rest = bytes[(sign + 1)...].drop(while: isPadding).prefix { $0 >= 32 && !#""',;&\{}[]"#.utf8.contains($0) }
+      // YAML puts the items of a list on the next lines.
+      let rest = bytes[(sign + 1)...].trimmingPrefix("\n- ".utf8).drop(while: isPadding).prefix {
+        $0 >= 32 && !#""',;&\{}[]"#.utf8.contains($0)
+      }
       guard !label.isEmpty, let value = SampledText(rest), !value.isFlag, value.text != "null" else { return nil }
       return (String(decoding: label, as: UTF8.self), value)
     }

@@ -44,6 +44,17 @@ struct NameCheck {
     }
   }
 
+  /// A table that is new too, and names the context itself, shares it on purpose.
+  private func shares(_ context: String, unaskedWith other: ProtectedTable) -> Bool {
+    let draft = drafts.first { $0.record.id == other.id }
+    return other.fields.contains { field in
+      let isAsked = draft.map {
+        $0.newFields.contains(field.column) && $0.asksForContext(of: field.column, in: catalog)
+      }
+      return field.context == context && isAsked != true
+    }
+  }
+
   /// Fields with one context accept each other's values, and their blind indexes match.
   private func sharedContexts(of draft: TableDraft) -> [Finding] {
     let others = (drafts.map(\.record) + state.tables).filter { $0.id != draft.record.id }
@@ -55,7 +66,7 @@ struct NameCheck {
           remedy: "give each a `context` of its own")
       }
       guard !draft.asksForContext(of: field.column, in: catalog),
-        let other = others.first(where: { $0.fields.contains { $0.context == field.context } })
+        let other = others.first(where: { shares(field.context, unaskedWith: $0) })
       else { return nil }
       return Finding(
         .contextShared, draft.record.name, nil, "would share its values' binding and its index keys with \(other.name)",

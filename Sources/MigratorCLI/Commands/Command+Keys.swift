@@ -97,7 +97,8 @@ extension Command {
       Deletes the key of --owner and scrubs user_keys. The owner's rows stay, and nobody can read them.
 
       It reads every row that has an owner, and is blocked by a snapshot of those tables, by plaintext of this owner's,
-      by a row that has changed hands, and by a value under the key in a row with no owner. Snapshots are sought in
+      by a row that has changed hands, by a policy that is yet to be run,
+      by a copy of the owner's row of user_keys, and by a value under the key in a row with no owner. Snapshots are sought in
       --snapshot-dir, in the folders that the state names, and in any `*.snapshots` beside a SQLite file.
 
       It also empties the owner's blind indexes, and does any scrub that their tables owe. On SQLite that rewrites the

@@ -37,12 +37,17 @@ struct ConversionTests {
   }
 
   @Test func aSecondLayerIsNotStrandedUnderTheEarlierKey() throws {
-    let app = try foreignWorkspace(.sqlite, "format: fernet")
+    let app = try workspace(.sqlite, "format: fernet")
+    try app.migrator("run")
     let token = try app.text("SELECT name FROM customers WHERE id = 1")
-    let twice = try app.migrator("encrypt customers.name", input: token).json["value"].text
+    let seal =
+      "import os, sys; from cryptography.fernet import Fernet as F; "
+      + "print(F(os.environ['FIELD_ENCRYPTION_KEY']).encrypt(sys.argv[1].encode()).decode(), end='')"
+    let twice = try Subprocess.check(
+      [testSetting("MIGRATOR_TEST_PYTHON"), "-c", seal, token], environment: LibraryTests.keys)
     try app.execute("UPDATE customers SET name = '\(twice)' WHERE id = 2")
-    try app.setPolicy("customers: {fields: [name: {from: {format: fernet}}]}")
-    #expect(try app.migrator("run", exits: nil).status != 0)
+    try app.setPolicy("customers: {fields: [name]}")
+    #expect(try app.migrator("run", exits: 1).problems == ["already_encrypted name 2"])
     #expect(try app.text("SELECT name FROM customers WHERE id = 2") == twice)
   }
 

@@ -54,9 +54,11 @@ struct KeyCacheTests {
   @Test(arguments: Engine.allCases)
   func ownersWhoTakeTurnsEachKeepTheirOwnKey(_ engine: Engine) throws {
     let app = try Workspace(engine, Fixture.journal(2500, owners: 7), policy: Fixture.journalPolicy)
-    try app.expectRoundTrip(sealing: 2503) {
-      let pairs = try app.lines("SELECT DISTINCT user_id, substr(body, 35, 16) FROM entries ORDER BY 1")
-      #expect(try pairs == (1...7).map { "\($0)|\(try #require(try app.keyRow(of: $0).keyID))" })
-    }
+    let before = try app.lines("SELECT * FROM entries ORDER BY id")
+    try app.migrator("run")
+    let pairs = try app.lines("SELECT DISTINCT user_id, substr(body, 35, 16) FROM entries ORDER BY 1")
+    #expect(try pairs == (1...7).map { "\($0)|\(try #require(try app.keyRow(of: $0).keyID))" })
+    try app.migrator("rollback")
+    #expect(try app.lines("SELECT * FROM entries ORDER BY id") == before)
   }
 }

@@ -1,4 +1,5 @@
 import Testing
+import Wording
 
 /// `plan` stops at code that would ruin ciphertext or be misled by it, and at no other.
 struct ColumnUseTests {
@@ -149,9 +150,9 @@ struct ColumnUseTests {
     let found = try #require(plan.json["blockers"].items.first { $0["code"].text == blocker })
     #expect(found["column"] == "v" && found["message"].text.contains("culprit"))
     // A function goes after what calls it.
-    let remedies = plan.json["blockers"].each("remedy").map { String($0.prefix { $0 != ";" }) }
-    for remedy in remedies.filter({ !$0.contains("ROUTINE") }) + remedies.filter({ $0.contains("ROUTINE") }) {
-      try app.execute(remedy)
+    let functions = plan.json["blockers"].each("remedy").filter { $0.hasPrefix("DROP ROUTINE") }
+    for remedy in ([found["remedy"].text] + functions).uniqued() {
+      try app.execute(String(remedy.prefix { $0 != ";" }))
     }
     try app.migrator("plan")
   }
