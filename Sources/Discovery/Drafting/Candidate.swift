@@ -79,7 +79,7 @@ struct Candidate {
       field.empty = .keep
     }
     blocker =
-      conventions.objection(toEncrypting: column, in: table.name) ?? objectionToName
+      conventions.objection(toEncrypting: column, in: table.name) ?? objectionToName ?? objectionToValues
       ?? conventions.objection(toIndexesOf: column, in: table, format: format)
     if search != .none && blocker == nil { keepSearchable(under: conventions) }
   }
@@ -103,6 +103,13 @@ struct Candidate {
     if objection != nil && isOptional { return }
     field.lookup = FieldPolicy.Lookup(normalize: normalization)
     blocker = objection
+  }
+
+  private var objectionToValues: Finding? {
+    guard suspect.isPartlySealed else { return nil }
+    return Finding(
+      .alreadyEncrypted, table.name, column, "has some values that the application encrypts itself",
+      remedy: "have it encrypt the other secrets too; or list the field with a `when` that chooses those")
   }
 
   private var objectionToName: Finding? {

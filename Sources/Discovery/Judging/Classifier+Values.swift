@@ -23,13 +23,16 @@ extension Classifier {
 
   /// Neither the name nor the values would be enough alone.
   func kindByNameAndLook(of column: TableColumn, _ values: [SampledText]) -> DataKind? {
+    let isForeignKey = table.hazards.contains { $0.column == column.name && $0.code == .foreignKey }
     guard !values.isEmpty, !column.isTime, !column.isInteger else { return nil }
     func most(_ test: (SampledText) -> Bool) -> Bool { values.count(where: test) * 2 > values.count }
     let name = name(of: column)
     if name.suggestsSecret(in: tableName), most({ $0.isRandom || ($0.isShortCode && !name.words.contains("key")) }) {
       return .token
     }
-    if name.suggestsPass(in: tableName), most({ $0.isRandom && $0.bytes.count >= 24 && !$0.isUUID }) { return .token }
+    if name.suggestsPass(in: tableName), !isForeignKey, most({ $0.isRandom && $0.bytes.count >= 24 && !$0.isUUID }) {
+      return .token
+    }
     // A slug that nobody could guess is all that guards its page.
     if name.words.last == "slug", most({ $0.isRandom && $0.bytes.contains(where: \.isCapital) }) { return .token }
     if ["description", "narrative"].contains(name.joined), tableName.hasWord(in: ["transaction", "transfer"]) {
@@ -42,10 +45,16 @@ extension Classifier {
     }
     if name.suggestsWebhook(in: tableName), most(\.isLink) { return .token }
     if name.hasWord(in: ["phone", "mobile"]), most(\.mayBePhone) { return .phone }
-    if mayNamePeople(name), most(\.mayBePersonsName) { return .name }
+    if most(\.mayBePersonsName), mayNamePeople(name) || namesPeople(values, under: name) { return .name }
     guard most(\.isImage) else { return nil }
     let isPortrait = name.hasWord(in: Vocabulary.portraits) && topics.contains(.people)
     return isPortrait || (name + tableName).hasWord(in: Vocabulary.papers) ? .document : nil
+  }
+
+  /// Those who are credited for a work want to be seen.
+  private func namesPeople(_ values: [SampledText], under name: Name) -> Bool {
+    values.count(where: \.isPersonsName) * 4 >= values.count
+      && !(name + tableName).hasWord(in: Vocabulary.publications.union(Vocabulary.credits))
   }
 
   private func mayNamePeople(_ name: Name) -> Bool {

@@ -21,6 +21,10 @@ struct Classifier {
     self.isCoreData = isCoreData
     tableName = Self.name(table.name.name, isCoreData: isCoreData)
     if let topic = tableName.topic { topics.insert(topic) }
+    // What has an address on the web is written for anyone.
+    if table.columns.contains(where: { ["feedid", "permalink"].contains(name(of: $0).joined) }) {
+      topics.remove(.writing)
+    }
     // Whatever its name, a table that has such columns is about people.
     let kinds = table.columns.compactMap(kindByName)
     if !Set(kinds).isDisjoint(with: [.email, .birthDate, .nationalID, .name]) { topics.insert(.people) }
@@ -92,9 +96,15 @@ struct Classifier {
   private func kind(of name: Name, in column: TableColumn) -> DataKind? {
     guard let (sense, prefix) = name.meaning(in: Vocabulary.columns), let kind = sense.kind,
       sense.topics.isEmpty || !sense.topics.isDisjoint(with: topics), !Vocabulary.questions.contains(prefix),
-      kind.mayBeNumber || !column.isNumeric, kind == .birthDate || !column.isTime
+      kind.mayBeNumber || !column.isNumeric, kind == .birthDate || !column.isTime,
+      kind != .locality || !isAboutOrganizations
     else { return nil }
     return kind
+  }
+
+  private var isAboutOrganizations: Bool {
+    tableName.hasWord(in: Vocabulary.organizations.subtracting(["account", "location"]))
+      && !tableName.hasWord(in: ["user", "member", "customer", "contact", "address"])
   }
 
   /// Core Data declares no foreign keys, but indexes each relationship.

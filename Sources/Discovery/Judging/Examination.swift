@@ -9,6 +9,8 @@ struct Suspect {
   /// Whether it is a token by which the application will want to find the row.
   var isSearched = false
   var isOftenEmpty = false
+  /// Whether the application encrypts some of its settings itself, and would then decrypt those twice.
+  var isPartlySealed = false
 }
 
 /// What the names and a sample say of some columns of one table.
@@ -31,10 +33,7 @@ struct Examination {
       if values.isEmpty, conventions.hashesPasswords(in: column.name, of: table.name) {
         verdict = .skipped(reason: "the framework keeps hashes there, which need no encryption")
       }
-      if case .sensitive = verdict, settings.holdsValues(in: column), values.contains(where: { $0.sealedBy != nil }) {
-        verdict = .skipped(reason: "the application encrypts some of its values itself")
-      }
-      if verdict == nil, sample != nil, !values.contains(where: { $0.sealedBy != nil }),
+      if verdict == nil, sample != nil,
         let kind = try settings.kind(in: column, from: store)
       {
         verdict = .sensitive(kind, reason: "\(kind.plural), by the names in their rows")
@@ -44,7 +43,8 @@ struct Examination {
         suspects.append(
           Suspect(
             column: column, kind: kind, reason: reason, isSearched: isSearched,
-            isOftenEmpty: sample?.isOftenEmpty(column.name) == true))
+            isOftenEmpty: sample?.isOftenEmpty(column.name) == true,
+            isPartlySealed: settings.holdsValues(in: column) && values.contains { $0.sealedBy != nil }))
       case .skipped(let reason): skipped.append((column.name, reason))
       case nil: continue
       }

@@ -38,6 +38,7 @@ extension Name {
       return nil
     }
     if value.isCredential || (value.isRandom && suggestsSecret(in: Name(""))) { return .token }
+    if words.last == "name", value.isPersonsName { return .name }
     guard let sense = meaning(in: Vocabulary.columns)?.meaning, let kind = sense.kind else { return nil }
     if kind == .amount { return amongMoney && value.isNumber ? kind : nil }
     guard sense.topics.isEmpty else { return nil }

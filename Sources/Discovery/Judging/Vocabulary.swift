@@ -40,9 +40,10 @@ enum Vocabulary {
       "sessionpayload webhookurl hookurl totpkey otpkey authkey appkey masterkey sshkey privkey streamkey connectionstring dsn"
     ),
     (sense(.health), "diagnosis diagnoses allergy medication prescription symptom bloodtype disability"),
-    (sense(.health), "medicalhistory medicalrecord medicalcondition mrn"),
-    (sense(.salary), "salary wage income payrate"),
+    (sense(.health), "medicalhistory medicalrecord medicalcondition mrn healthinsurance insurancenumber policynumber"),
+    (sense(.salary), "salary wage income payrate monthlypay annualpay grosspay netpay"),
     (sense(.name), "firstname lastname middlename givenname familyname maidenname surname forename fname lname"),
+    (sense(.name), "namefirst namelast"),
     (sense(.name), "legalname realname contactname customername patientname employeename clientname personname"),
     (
       sense(.name),
@@ -123,10 +124,11 @@ enum Vocabulary {
   /// Under one of these, two words with capitals are a person's name.
   static let roles = set(
     "signature signer sender recipient owner holder guest contact attendee customer patient payer spouse guardian by")
-  /// These have an email address too, and their names are no secret.
+  /// These have an email address too, and their names and places are no secret.
   static let organizations = set(
     "company companie organization organisation team shop store vendor supplier brand site channel inbox list group "
-      + "project campaign template account location department workspace tenant manufacturer provider server")
+      + "project campaign template account location department workspace tenant manufacturer provider server partner storage warehouse"
+  )
 
   /// An image under one of these names is of a person, or of their papers.
   static let papers = set(
@@ -135,6 +137,9 @@ enum Vocabulary {
 
   /// What people write for others to read.
   static let publications = set("description summary excerpt abstract lyric story storie post article page review")
+
+  static let credits = set(
+    "author artist composer director actor performer speaker book song track album film entry entrie")
 
   /// A date with one of these in its name is not a birth.
   static let events = set("hire hired start end created updated joined since from to until at on expiry death")

@@ -12,6 +12,8 @@ extension SampledText {
       }
   }
 
+  var isPersonsName: Bool { mayBePersonsName && GivenNames.common.contains(String(text.prefix { $0 != " " })) }
+
   /// Names and titles have capitals, and sentences mostly do not.
   var isProse: Bool { bytes.split(separator: 32).count { $0.allSatisfy { $0.isLetter && !$0.isCapital } } >= 4 }
 

@@ -59,7 +59,7 @@ extension SampledText {
 
   /// What a person is sent, and types in.
   var isShortCode: Bool {
-    (4...24).contains(bytes.count) && bytes.allSatisfy { $0.isWordByte(or: "-") } && bytes.contains(where: \.isDigit)
+    (4...24).contains(bytes.count) && bytes.allSatisfy { $0.isWordByte(or: "-:") } && bytes.contains(where: \.isDigit)
   }
 
   var isPasswordHash: Bool { bytes.count >= 26 && starts(withOneOf: Self.hashPrefixes) }

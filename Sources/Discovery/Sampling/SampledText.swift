@@ -72,7 +72,7 @@ struct SampledText {
 
   /// What follows each `name:` or `name=`.
   private var assignments: [(label: String, value: SampledText)] {
-    func isPadding(_ byte: UInt8) -> Bool { #" "'\>"#.utf8.contains(byte) }
+    func isPadding(_ byte: UInt8) -> Bool { #" "'\>["#.utf8.contains(byte) }
     return bytes.indices.filter { ":=".utf8.contains(bytes[$0]) }.compactMap { sign in
       let label = bytes[..<sign].reversed().drop(while: isPadding).prefix { $0.isWordByte(or: "_-") }.reversed()
       // YAML puts the items of a list on the next lines.

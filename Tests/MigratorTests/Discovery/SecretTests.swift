@@ -28,6 +28,7 @@ struct SecretTests {
       ("two_factor_remember", "'\(Self.random)Xy7f' || i", "token"),
       ("sent", "'Dear Ada, we are sorry to tell you hush'", "note"),
       ("stored_at", "'s3://bucket/Q7vX2mK9pL4zR8t' || i", nil),
+      ("rep", "'Maria Hushed'", "name"), ("composer", "'Maria Callas'", nil), ("firm", "'Acme Holdings'", nil),
       ("logo", "'data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAlogo' || i", nil),
       ("public_key", "'zR8tWQ7vX2mK9pL4' || i", nil), ("cache_key", "'mK9pL4zR8tWQ7vX2' || i", nil),
       ("token_type", "'bearer'", nil), ("country_code", "'DE'", nil),
