@@ -47,8 +47,7 @@ struct ConversionTests {
       [testSetting("MIGRATOR_TEST_PYTHON"), "-c", seal, token], environment: LibraryTests.keys)
     try app.execute("UPDATE customers SET name = '\(twice)' WHERE id = 2")
     try app.setPolicy("customers: {fields: [name]}")
-    #expect(try app.migrator("run", exits: 1).problems == ["already_encrypted name 2"])
-    #expect(try app.text("SELECT name FROM customers WHERE id = 2") == twice)
+    try app.expectRefusal("run", exits: 3, saying: "as in row 2")
   }
 
   @Test(arguments: Engine.allCases, pairs)
