@@ -35,7 +35,6 @@ class Fields:
         table, column = name.split(".")
         self.path.write_text(f"version: 1\ntables: {{{table}: {{fields: {{{column}: {options}}}}}}}")
         arguments.setdefault("key", KEY)
-        arguments.setdefault("lookup_key", LOOKUP_KEY)
         return Policy.load(self.path, **arguments).field(name)
 
 
@@ -170,18 +169,9 @@ def test_a_rotation_needs_only_the_environment(field: Fields, monkeypatch: pytes
     assert field(key=None).open(EMAIL) == "ada@example.com"
     assert field(key=NEW_KEY, earlier_keys=[]).open(field(key=None).seal("a")) == "a"
     with pytest.raises(InvalidKeyError, match="MIGRATOR_LOOKUP_KEY"):
-        field(key=None, lookup_key=None).index("ada@example.com", may_derive_key=True)
+        field(key=None).index("ada@example.com")
     monkeypatch.setenv("MIGRATOR_LOOKUP_KEY", LOOKUP_KEY)
-    assert field(key=None, lookup_key=None).index("ada@example.com") == ADA_INDEX
-
-
-def test_a_field_alone_does_not_guess_its_lookup_key(field: Fields) -> None:
-    email = field(lookup_key=None)
-    for call in (email.index, email.store):
-        with pytest.raises(InvalidKeyError, match="keys export --lookup"):
-            call("ada@example.com")
-    assert email.index("ada@example.com", may_derive_key=True) == ADA_INDEX
-    assert is_sealed(field("{}", lookup_key=None).store("ada@example.com").value)
+    assert field(key=None).index("ada@example.com") == ADA_INDEX
 
 
 def test_no_message_or_repr_holds_a_key_or_a_value(field: Fields) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from cryptography.fernet import Fernet
 
-from harness import KEY, LOOKUP_KEY, PACKAGE, Database
+from harness import KEY, PACKAGE, Database
 from migrator_fields import Policy, PolicyError, rules
 
 SHAPES = """\
@@ -47,7 +47,7 @@ def test_every_shape_is_read_as_the_binary_reads_it(tmp_path: Path, encoding: st
     database.policy_path.write_text(SHAPES, encoding, newline=newline)
     database.migrator("run", "--no-scrub", "--database", database.url)
 
-    policy = database.policy(plaintext="refuse", lookup_key=LOOKUP_KEY)
+    policy = database.policy(plaintext="refuse")
     for name in [f"people.{each}" for each in ("no", "2024", "null", "merged", "undone")] + [
         "notes.body",
         "notes.phone",
@@ -76,7 +76,7 @@ def test_a_renamed_field_keeps_its_first_context(database: Database) -> None:
     database.write_policy(
         {"people": {"renamed_from": "users", "fields": {"email": {"lookup": {}, "renamed_from": "mail"}}}}
     )
-    field = database.policy(lookup_key=LOOKUP_KEY).field("people.email")
+    field = database.policy().field("people.email")
     database.query(
         "INSERT INTO people (id, email, email_bidx, encryption_version) VALUES (2, ?, ?, 1)",
         field.seal("bob"),
@@ -169,4 +169,4 @@ def test_the_engine_is_the_one_that_the_binary_opens(database: Database, locatio
         f"version: 1\ndatabase: '{written}'\ntables: {{t: {{fields: [a: {{lookup: true, pad: true}}]}}}}"
     )
     database.run()
-    assert database.column("SELECT a_bidx FROM t") == [database.policy(lookup_key=LOOKUP_KEY).field("t.a").index(100.0)]
+    assert database.column("SELECT a_bidx FROM t") == [database.policy().field("t.a").index(100.0)]

@@ -10,7 +10,7 @@ from typing import Any
 
 import pytest
 
-from harness import LOOKUP_KEY, Database
+from harness import Database
 from migrator_fields import UnfitValueError
 from migrator_fields.columns import column_for
 
@@ -70,7 +70,7 @@ def test_every_type_agrees_with_the_binary(database: Database) -> None:
     database.write_policy({"t": {"fields": {n: {"lookup": {}, **bindings[at % 6]} for at, n in enumerate(columns)}}})
     database.run()
 
-    policy = database.policy(lookup_key=LOOKUP_KEY)
+    policy = database.policy()
     stored = database.query(f"SELECT {', '.join(f'{name}, {name}_bidx' for name in columns)} FROM t ORDER BY id")
     ours: list[Any] = []
     for (row, *values), theirs in zip(rows, stored, strict=True):
@@ -105,9 +105,7 @@ def test_a_bare_value_is_spelled_for_the_policys_engine(database: Database) -> N
     database.write_policy({"t": {"fields": {f"a_{kind}": {"lookup": {}, "pad": True} for kind in values}}})
     database.run()
     for kind, value in values.items():
-        assert database.column(f"SELECT a_{kind}_bidx FROM t") == [
-            database.policy(lookup_key=LOOKUP_KEY).field(f"t.a_{kind}").index(value)
-        ]
+        assert database.column(f"SELECT a_{kind}_bidx FROM t") == [database.policy().field(f"t.a_{kind}").index(value)]
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,7 @@ class EncryptedColumn:
             plaintext = self.column.spell(value)
         except UnfitValueError as error:
             raise UnfitValueError(f"{self.field.name}: {error}") from None
-        stored = self.field.store(plaintext, may_derive_key=True)
+        stored = self.field.store(plaintext)
         if isinstance(stored.value, Plaintext):
             parameter = self.column.parameter(plaintext)
             # Text that passes for ciphertext would make its row unreadable, or be opened as somebody else's value.
@@ -66,7 +66,7 @@ class EncryptedColumn:
         sought = Sought([], [])
         for value in values:
             for plaintext in [] if value is None else self.column.spellings(value):
-                if not self.field.keeps(plaintext) and (index := self.field.index(plaintext, may_derive_key=True)):
+                if not self.field.keeps(plaintext) and (index := self.field.index(plaintext)):
                     sought.indexes.append(index)
                 if self.field.switches.accepts_plaintext or self.field.keeps(plaintext):
                     sought.plaintexts.append(self.column.parameter(plaintext))

@@ -7,8 +7,8 @@ from typing import Any, overload
 
 from . import blind_index, envelope
 from .columns import Engine, spell_alone
-from .errors import InvalidKeyError, PlaintextError, UnsupportedError
-from .keys import LOOKUP_KEY_ADVICE, Keys
+from .errors import PlaintextError, UnsupportedError
+from .keys import Keys
 from .plaintext import Plaintext
 from .rules import Rules
 from .switches import Switches
@@ -73,10 +73,10 @@ class Field:
             return ""
         return envelope.seal(plaintext, self._place(row), self.rules.pad, self.keys)
 
-    def index(self, value: object, *, may_derive_key: bool = False) -> str | None:
+    def index(self, value: object) -> str | None:
         """Return the blind index of a value. None has none, nor has an empty string that is kept.
 
-        The lookup key must have been given. `may_derive_key` is for a caller that checks it against the database.
+        After a rotation the lookup key must be given, which a field with no database cannot check.
         """
         if self.rules.normalize is None:
             raise UnsupportedError(f"{self.name} cannot be searched: add `lookup: {{}}` to it in the policy")
@@ -85,16 +85,11 @@ class Field:
         plaintext = spell_alone(value, self._engine, exactly=True)
         if self.keeps(plaintext):
             return None
-        if not self.keys.is_lookup_given and not may_derive_key:
-            raise InvalidKeyError(
-                f"{self.name} needs its lookup key, since a field alone cannot tell whether the key has been rotated: "
-                + LOOKUP_KEY_ADVICE
-            )
         return blind_index.index(plaintext.data, self.rules.normalize, self._index_key)
 
-    def store(self, value: object, *, row: object = None, may_derive_key: bool = False) -> Stored:
+    def store(self, value: object, *, row: object = None) -> Stored:
         """Return all that a write of this value sets, as MIGRATOR_WRITES has it."""
-        index = self.index(value, may_derive_key=may_derive_key) if self.index_column else None
+        index = self.index(value) if self.index_column else None
         return Stored(value if self.switches.writes_plaintext else self.seal(value, row=row), index, self.version)
 
     def unseal(self, stored: object, *, row: object = None) -> Plaintext | None:

@@ -85,7 +85,7 @@ def _has_our_index(field: Field, stored: object, index: str) -> bool | None:
         return False
     except StoredValueError:
         return None
-    return None if plaintext is None else field.index(plaintext, may_derive_key=True) == index
+    return None if plaintext is None else field.index(plaintext) == index
 
 
 def _postgres_can_read(query: Query, table: str, columns: list[str]) -> bool:

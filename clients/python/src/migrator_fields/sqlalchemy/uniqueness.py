@@ -59,7 +59,7 @@ def _changed(connection: sa.Connection, update: Any, key: list[Any], row: Row, p
 def _identity(column: Any, value: Any) -> Any:
     """Return what equal values share. A row whose text changes only in what the index ignores is no duplicate."""
     if isinstance(column.type, Encrypted) and isinstance(value, str):
-        return column.type.field.index(value, may_derive_key=True)
+        return column.type.field.index(value)
     return value
 
 
