@@ -124,6 +124,7 @@ package struct PreferenceMove {
     var summary = try verify()
     guard summary.status == .done else { return summary }
     summary.message += try "; no snapshot is left" + strays(besides: documents())
+    try storage.removeLeftovers()
     try snapshot.delete()
     return summary
   }

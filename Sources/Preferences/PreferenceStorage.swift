@@ -5,6 +5,12 @@ package protocol PreferenceStorage {
   func values(of names: [String]) throws -> [String: PreferenceValue]
   /// Makes the changes durable, in this order or all at once. Nil removes one.
   func write(_ changes: [(name: String, value: PreferenceValue?)]) throws
+  /// Removes what an interrupted write has left beside them, which may hold secrets.
+  func removeLeftovers() throws
+}
+
+extension PreferenceStorage {
+  package func removeLeftovers() {}
 }
 
 package enum PreferenceValue: Equatable, Sendable {

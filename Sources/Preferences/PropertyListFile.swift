@@ -12,6 +12,7 @@ import Wording
 /// A property list, binary or XML, which is replaced whole and keeps its form.
 package struct PropertyListFile: PreferenceStorage {
   private static let largest = 64 << 20
+  private static let arrivingSuffix = ".migrator-new"
 
   package let label: String
   private let path: String
@@ -52,9 +53,14 @@ package struct PropertyListFile: PreferenceStorage {
     try Self.replace(path, with: Array(bytes))
   }
 
+  package func removeLeftovers() throws {
+    let arriving = path + Self.arrivingSuffix
+    if unlink(arriving) != 0, errno != ENOENT { throw OpenFile.failure("delete", arriving) }
+  }
+
   /// All or nothing, with the permissions of the file that was there.
   static func replace(_ path: String, with bytes: [UInt8]) throws {
-    let (files, arriving) = (FileManager.default, path + ".migrator-new")
+    let (files, arriving) = (FileManager.default, path + arrivingSuffix)
     try? files.removeItem(atPath: arriving)
     let file = try PendingFile(at: arriving)
     try file.write(bytes)

@@ -68,6 +68,14 @@ struct PreferenceTests {
     #expect(try app.folder.text("app.plist").contains(items(30)))
   }
 
+  @Test func finalizeRemovesWhatAKilledRollbackHasLeft() throws {
+    try write(items(1))
+    try app.migrator("run")
+    try app.folder.write(items(1), to: "app.plist.migrator-new")
+    try app.migrator("finalize --yes")
+    #expect(try app.folder.files() == ["app.plist", "migrator.yaml"])
+  }
+
   @Test func aSecretWhoseItemIsGoneIsKeptAndNamed() throws {
     try write(items(2))
     try app.migrator("run")

@@ -240,4 +240,18 @@ struct ImportTests {
       try saved.restore()
     }
   }
+
+  @Test func twinsAloneDoNotArriveWhereTheyWouldLookErased() throws {
+    let source = try Workspace.people(.sqlite, rows: 3, policy: Workspace.twinPolicy)
+    try source.migrator("run")
+    try source.migrator("finalize --yes")
+    let target = try Workspace.people(.sqlite, rows: 3, "UPDATE people SET id = id + 10", policy: Workspace.twinPolicy)
+    try source.migrator("export --out \(target.folder["data"])")
+    try target.migrator("run")
+    try target.migrator("import data", exits: 3, saying: "would pass for an erased value")
+    #expect(try target.int("SELECT count(*) FROM people") == 3)
+    try target.migrator("finalize --yes")
+    try target.migrator("import data")
+    #expect(try target.migrator("verify").json["counts"]["sealed"] == 6)
+  }
 }
