@@ -1,6 +1,6 @@
 extension Collection<String> {
-  /// "a, b, and 7 more".
+  /// "a, b and 7 more".
   package func listing(atMost limit: Int) -> String {
-    (prefix(limit) + (count > limit ? ["and \((count - limit).grouped) more"] : [])).joined(separator: ", ")
+    prefix(limit).joined(separator: ", ") + (count > limit ? " and \((count - limit).grouped) more" : "")
   }
 }

@@ -132,10 +132,8 @@ extension Census.Result {
 
 extension Finding {
   static func unsearched(_ tables: [TableName], for sought: String) -> Finding {
-    let names = tables.prefix(5).map(\.description).joined(separator: ", ")
-    let more = tables.count > 5 ? " and \(tables.count - 5) more" : ""
-    return Finding(
-      .unexaminedTable, "\(names)\(more) could not be searched for \(sought)",
+    Finding(
+      .unexaminedTable, "\(tables.map(\.description).listing(atMost: 5)) could not be searched for \(sought)",
       remedy:
         "connect as a role that may read every row of every table, such as one with pg_read_all_data and BYPASSRLS")
   }

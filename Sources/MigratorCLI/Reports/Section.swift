@@ -9,7 +9,8 @@ enum Section {
   }
 
   /// Ends a long list early, with a count of the rest.
-  static func cut(_ lines: [String], to limit: Int = 40) -> [String] {
+  static func cut(_ lines: [String]) -> [String] {
+    let limit = 40
     guard lines.count > limit + 1 else { return lines }
     return lines.prefix(limit) + ["and \((lines.count - limit).grouped) more; --json has them all"]
   }

@@ -32,9 +32,9 @@ extension CodeStatement {
 
   /// Whether a subquery computes a value by `operand`, and the query around it chooses rows by that.
   func filters(byAliasOf operand: Range<Int>) -> Bool {
-    guard let (alias, clause) = alias(ofItemAround: operand.lowerBound), let start = opener(around: clause),
-      !isNullTestOrCount(operand)
-    else { return false }
+    guard let (alias, clause) = alias(ofItemAround: operand.lowerBound), let start = opener(around: clause) else {
+      return false
+    }
     return indices.contains {
       !(start...closer(of: start)).contains($0) && name(at: $0) == alias && filters(by: $0..<$0 + 1)
     }

@@ -40,18 +40,15 @@ extension Hazard {
   /// For a view or a function. Ciphertext in what it gives is plain to see, and the rows that it wrongly gives or leaves
   /// out are not.
   package static func query(_ object: String, uses: ColumnUses, removal: String) -> [Hazard] {
-    uses.all.flatMap { column, use -> [Hazard] in
+    func blocked(_ column: String, _ predicate: String) -> [Hazard] {
+      [blocker(.dependentObject, column, .inPlaceOrEmptied, predicate, remedy: Advice(removal)).sparing(.begunFields)]
+    }
+    return uses.all.flatMap { column, use -> [Hazard] in
       switch use {
       case .write:
-        let predicate = "is assigned by \(object), which would write plaintext over its ciphertext"
-        return [
-          blocker(.dependentObject, column, .inPlaceOrEmptied, predicate, remedy: Advice(removal)).sparing(.begunFields)
-        ]
+        return blocked(column, "is assigned by \(object), which would write plaintext over its ciphertext")
       case .filter:
-        let predicate = "decides which rows are in \(object), which gives the wrong ones without the plaintext"
-        return [
-          blocker(.dependentObject, column, .inPlaceOrEmptied, predicate, remedy: Advice(removal)).sparing(.begunFields)
-        ]
+        return blocked(column, "decides which rows are in \(object), which gives the wrong ones without the plaintext")
       case .read:
         return [
           warning(
