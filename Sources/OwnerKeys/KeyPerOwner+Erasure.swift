@@ -45,12 +45,17 @@ extension KeyPerOwner {
   private func copiesOfWrap(_ row: WrappedOwnerKey) throws -> [Finding] {
     let ids = row.allKeyIDs.map(\.description)
     var findings: [Finding] = []
+    var unread: [TableName] = []
     for table in try tables.store.storedTables(sparingViewsOf: []) where table.root != state.ownerKeys?.name {
       let fields = state.protectedTable(named: table.root)?.fields.filter { $0.paths == nil }.map(\.storedColumn) ?? []
       let columns = table.columns.filter { $0.kind == .text && !fields.contains($0.name) }.map {
         Search.Column(name: $0.name, isBytes: false, sieve: Search.Sieve(holding: ids))
       }
-      guard table.isReadable, !columns.isEmpty else { continue }
+      if columns.isEmpty { continue }
+      guard table.isReadable else {
+        unread.append(table.root)
+        continue
+      }
       try tables.store.search(Search(in: table, columns: columns)) { position, value in
         let named = String(decoding: value.bytes, as: UTF8.self).matches(of: /dek[\\": ]+(\w{16})/).map { String($0.1) }
         guard named.contains(where: ids.contains) else { return true }
@@ -62,6 +67,7 @@ extension KeyPerOwner {
         return false
       }
     }
+    if !unread.isEmpty { reporter.warn(.unsearched(unread.uniqued(), for: "copies of the key")) }
     return findings
   }
 

@@ -44,7 +44,7 @@ struct Classifier {
       [.amount, .salary].contains(kind) || values.isEmpty || !values.allSatisfy(\.isFlag) ? kind : nil
     }
     let seen = kindByFormat(of: values, in: column)
-    if !values.isEmpty, values.allSatisfy({ named == .password ? $0.mayBePasswordHash : $0.isPasswordHash }) {
+    if areHashes(values, in: column, named: named) {
       return .skipped(reason: "its values look like hashes, which need no encryption")
     }
     if !values.isEmpty, values.allSatisfy(\.isTypeID) { return nil }
@@ -112,6 +112,17 @@ struct Classifier {
     column.isInteger
       && (table.hazards.contains { $0.column == column.name && [.foreignKey, .keyColumn].contains($0.code) }
         || (isCoreData && table.indexes.contains { $0.name == "\(table.name.name)_\(column.name)_INDEX" }))
+  }
+
+  /// A bare digest looks like a random password. It passes for a hash only where people's own passwords are kept.
+  private func areHashes(_ values: [SampledText], in column: TableColumn, named kind: DataKind?) -> Bool {
+    guard kind == .password else { return !values.isEmpty && values.allSatisfy(\.isPasswordHash) }
+    guard !values.isEmpty, values.allSatisfy(\.mayBePasswordHash) else { return false }
+    let isOfService = name(of: column).words.dropLast().contains {
+      !Vocabulary.qualifiers.contains($0) && !["user", "login"].contains($0)
+    }
+    let isOfLogins = tableName.topic == .people || tableName.hasWord(in: ["login", "auth", "password"])
+    return values.contains(where: \.isPasswordHash) || (isOfLogins && !isOfService)
   }
 
   private func isNamedForHashes(_ column: TableColumn) -> Bool {

@@ -131,7 +131,7 @@ extension Census.Result {
 }
 
 extension Finding {
-  static func unsearched(_ tables: [TableName], for sought: String) -> Finding {
+  package static func unsearched(_ tables: [TableName], for sought: String) -> Finding {
     Finding(
       .unexaminedTable, "\(tables.map(\.description).listing(atMost: 5)) could not be searched for \(sought)",
       remedy:

@@ -45,6 +45,19 @@ struct SecretTests {
     try app.expectRoundTrip(sealing: 6 * expected.count)
   }
 
+  @Test func aServicesPasswordIsNotTakenForAHash() throws {
+    let app = try Workspace(
+      .sqlite,
+      """
+      CREATE TABLE users (id integer PRIMARY KEY, password text, smtp_password text);
+      INSERT INTO users VALUES (1, hex(zeroblob(16)), '\(String(repeating: "5e", count: 16))');
+      CREATE TABLE servers (id integer PRIMARY KEY, password text);
+      INSERT INTO servers VALUES (1, '\(String(repeating: "7c", count: 32))');
+      """)
+    let expected = ["users.password": "skipped", "users.smtp_password": "password", "servers.password": "password"]
+    #expect(try app.discover().verdicts == expected)
+  }
+
   @Test(arguments: Engine.allCases)
   func oneSecretAmongSettingsIsEnough(_ engine: Engine) throws {
     let app = try Workspace(

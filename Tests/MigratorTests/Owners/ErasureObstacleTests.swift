@@ -28,4 +28,13 @@ struct ErasureObstacleTests {
     try app.migrator(forget)
     #expect(try app.text(file) != before)
   }
+
+  @Test func aTableThatCannotBeSearchedForTheWrapIsNamed() throws {
+    let app = try Workspace(
+      .postgres, Fixture.journal(), policy: Fixture.journalPolicy, owner: .ordinaryRole, on: PostgresServer())
+    try app.migrator("run")
+    try app.migrator("finalize --yes")
+    try app.connectAsSuperuser().execute("CREATE TABLE saved (wrap text)")
+    try app.migrator(forget, saying: "saved could not be searched for copies of the key")
+  }
 }
